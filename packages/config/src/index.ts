@@ -1,0 +1,3 @@
+export { readEnvFile, type EnvFile } from './env-file.ts';
+export { parsedBy, setting, type Setting } from './setting.ts';
+export { Settings, type Problem, type Variables } from './settings.ts';

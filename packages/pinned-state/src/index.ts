@@ -1,0 +1,12 @@
+export { applyChanges, LEDGER_SIZE, type Change, type State } from './change.ts';
+export { MAX_BODY_LENGTH, toAscii } from './codec.ts';
+export {
+  PinnedComment,
+  revisionOf,
+  type CommentStore,
+  type CommitResult,
+  type Damaged,
+  type Pinned,
+  type Refusal,
+  type StoredComment,
+} from './pinned-comment.ts';
