@@ -1,0 +1,62 @@
+import { Git, History, refOf, Remote, type Identity } from '@org/git';
+import pLimit from 'p-limit';
+import { Worktree } from './worktree.ts';
+
+export interface CloneOptions {
+  readonly directory: string;
+  /** Names the tracking refs, `refs/remotes/<remoteName>/…`. The remote's own URL is never used. */
+  readonly remoteName: string;
+  readonly url: string;
+  readonly token: string;
+  readonly identity: Identity;
+}
+
+/** A local clone that many worktrees share. */
+export class Clone {
+  readonly git: Git;
+  readonly history: History;
+  readonly remote: Remote;
+  /** Fetches and changes to the list of worktrees take git locks, so they go one at a time. */
+  readonly exclusively = pLimit(1);
+
+  constructor(readonly options: CloneOptions) {
+    this.git = new Git(options.directory);
+    this.history = new History(this.git, options.identity);
+    this.remote = new Remote(this.git, options.url, options.token);
+  }
+
+  /** A worktree on `branch`, or a detached one. It need not exist yet. */
+  worktree(directory: string, branch?: string): Worktree {
+    return new Worktree(this, directory, branch);
+  }
+
+  trackingRef(branch: string): string {
+    return `refs/remotes/${this.options.remoteName}/${branch}`;
+  }
+
+  /** The tips of these branches on the remote now, with their commits at hand. Only what has moved is fetched. */
+  async remoteHeads(branches: readonly string[]): Promise<Map<string, string>> {
+    const heads = await this.remote.heads(branches);
+    return this.exclusively(async () => {
+      const tracked = await this.#tracked(branches);
+      const moved = branches.filter((branch) => heads.has(branch) && heads.get(branch) !== tracked.get(branch));
+      if (moved.length === 0) return heads;
+      await this.remote.fetch(moved.map((branch) => `+${refOf(branch)}:${this.trackingRef(branch)}`));
+      return new Map([...heads, ...(await this.#tracked(moved))]);
+    });
+  }
+
+  /** Notes where we have just put a remote branch, which spares fetching it back. */
+  async track(branch: string, sha: string | undefined): Promise<void> {
+    const ref = this.trackingRef(branch);
+    await this.exclusively(() => this.git.text(sha ? ['update-ref', ref, sha] : ['update-ref', '-d', ref]));
+  }
+
+  async #tracked(branches: readonly string[]): Promise<Map<string, string>> {
+    const refs = branches.map((branch) => this.trackingRef(branch));
+    const listing = await this.git.text(['for-each-ref', '--format=%(objectname) %(refname)', ...refs]);
+    const rows = listing.split('\n').map((line) => line.split(' '));
+    const prefix = this.trackingRef('').length;
+    return new Map(rows.flatMap(([sha, ref]) => (sha && ref ? [[ref.slice(prefix), sha] as const] : [])));
+  }
+}

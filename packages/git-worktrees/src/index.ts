@@ -1,0 +1,2 @@
+export { Clone, type CloneOptions } from './clone.ts';
+export { Worktree, type Checkout } from './worktree.ts';

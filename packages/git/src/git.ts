@@ -1,0 +1,85 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { devNull } from 'node:os';
+import { buffer } from 'node:stream/consumers';
+
+const TIMEOUT_MS = 15 * 60_000;
+
+/** Nothing that a repository or an agent configured may run, sign, prompt or stand in for an object. */
+const HARDENING = [
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'core.alternateRefsCommand=',
+  'credential.helper=',
+  'commit.gpgSign=false',
+  'push.gpgSign=false',
+  'log.showSignature=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+].flatMap((entry) => ['-c', entry]);
+
+const INHERITED =
+  /^(PATH|HOME|TMPDIR|XDG_CONFIG_HOME|GIT_EXEC_PATH|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR)|(https?|all|no)_proxy)$/i;
+
+export interface GitOptions {
+  readonly env?: Readonly<Record<string, string>>;
+  readonly input?: Buffer;
+}
+
+export interface GitResult {
+  readonly ok: boolean;
+  readonly exitCode: number | null;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+export class GitError extends Error {}
+
+/** Runs git in one directory, deaf to global and system configuration. */
+export class Git {
+  constructor(readonly directory: string) {}
+
+  async attempt(args: readonly string[], { env, input }: GitOptions = {}): Promise<GitResult> {
+    const child = spawn('git', ['-C', this.directory, ...HARDENING, ...args], {
+      // In its own group, so that Ctrl-C drains the daemon without cutting a push short.
+      detached: true,
+      timeout: TIMEOUT_MS,
+      env: {
+        ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+        GIT_CONFIG_GLOBAL: devNull,
+        GIT_CONFIG_NOSYSTEM: '1',
+        GIT_TERMINAL_PROMPT: '0',
+        GIT_NO_REPLACE_OBJECTS: '1',
+        GIT_OPTIONAL_LOCKS: '0',
+        LC_ALL: 'C',
+        ...env,
+      },
+    });
+    child.stdin.on('error', () => {}).end(input);
+    const [stdout, stderr] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, 'close')]);
+    return { ok: child.exitCode === 0, exitCode: child.exitCode, stdout, stderr: stderr.toString().trim() };
+  }
+
+  /** Throws a `GitError` unless git succeeds. */
+  async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const result = await this.attempt(args, options);
+    if (!result.ok) throw this.#failure(args, result);
+    return result.stdout;
+  }
+
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().trimEnd();
+  }
+
+  /** For commands that answer "no" with exit status 1: gives `undefined` then, and throws on any other failure. */
+  async query(args: readonly string[]): Promise<string | undefined> {
+    const result = await this.attempt(args);
+    if (result.ok) return result.stdout.toString().trimEnd();
+    if (result.exitCode === 1) return undefined;
+    throw this.#failure(args, result);
+  }
+
+  #failure(args: readonly string[], result: GitResult): GitError {
+    return new GitError(`git ${args[0]} failed in ${this.directory}: ${result.stderr || 'no output'}`);
+  }
+}

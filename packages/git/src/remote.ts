@@ -1,0 +1,98 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { GitError, type Git, type GitResult } from './git.ts';
+
+const ASKPASS = `#!/bin/sh
+case "$1" in Username*) echo x-access-token ;; *) printf '%s\\n' "$ORCHESTRATOR_GIT_TOKEN" ;; esac
+`;
+
+/** Settings of the clone that could send the token elsewhere. Agents can write them. */
+const TRANSPORT_KEYS = String.raw`^(url\..*\.(push)?insteadof|http\..*|core\.(askpass|gitproxy)|remote\..*://.*)$`;
+const HARMLESS_KEY = /^http\.(postbuffer|version|lowspeed(limit|time))$/;
+
+export type PushResult =
+  | { readonly kind: 'pushed' }
+  /** The branch is not where the lease said. */
+  | { readonly kind: 'moved' }
+  | { readonly kind: 'refused'; readonly cause: string };
+
+/** A repository over HTTP. The token reaches git through a short-lived askpass script. */
+export class Remote {
+  constructor(
+    private readonly git: Git,
+    private readonly url: string,
+    private readonly token: string,
+  ) {}
+
+  /** The tips of those branches that exist. */
+  async heads(branches: readonly string[]): Promise<Map<string, string>> {
+    const listing = this.#checked(await this.#run(['ls-remote', '--heads', this.url, ...branches.map(refOf)]));
+    const rows = listing.split('\n').map((line) => line.split('\t'));
+    return new Map(rows.flatMap(([sha, ref]) => (sha && ref ? [[ref.slice(refOf('').length), sha] as const] : [])));
+  }
+
+  async fetch(refspecs: readonly string[]): Promise<void> {
+    const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
+    this.#checked(await this.#run(['fetch', ...flags, this.url, ...refspecs]));
+  }
+
+  /**
+   * Moves a branch from `lease` to exactly `sha`; `undefined` on either side means "no branch".
+   * Throws if the remote cannot be asked what happened.
+   */
+  async push(branch: string, sha: string | undefined, lease: string | undefined): Promise<PushResult> {
+    const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
+    const leased = `--force-with-lease=${refOf(branch)}:${lease ?? ''}`;
+    const result = await this.#run(['push', ...flags, leased, this.url, `${sha ?? ''}:${refOf(branch)}`]);
+    if (result.ok) return { kind: 'pushed' };
+
+    const now = (await this.heads([branch])).get(branch);
+    if (now === sha) return { kind: 'pushed' };
+    if (now !== lease) return { kind: 'moved' };
+    const rejection = /^!\t.*\t(\[remote rejected\].*)$/m.exec(result.stdout.toString())?.[1];
+    if (rejection === undefined && !/returned error: 403/.test(result.stderr)) this.#checked(result);
+    return { kind: 'refused', cause: [rejection, result.stderr].filter(Boolean).join('\n') };
+  }
+
+  /** The keys in the clone's configuration that make it unsafe to send the token. */
+  async unsafeSettings(): Promise<string[]> {
+    const keys = await this.git.query(['config', '--includes', '--name-only', '--get-regexp', TRANSPORT_KEYS]);
+    return keys?.split('\n').filter((key) => !HARMLESS_KEY.test(key)) ?? [];
+  }
+
+  async #run(args: readonly string[]): Promise<GitResult> {
+    const [unsafe] = await this.unsafeSettings();
+    if (unsafe !== undefined) {
+      throw new GitError(
+        `The clone at ${this.git.directory} sets ${unsafe}, which could send the token elsewhere. ` +
+          'Remove it with git config --unset.',
+      );
+    }
+    const directory = await mkdtemp(join(tmpdir(), 'orchestrator-askpass-'));
+    try {
+      const script = join(directory, 'askpass');
+      await writeFile(script, ASKPASS, { mode: 0o700 });
+      const env = {
+        GIT_ASKPASS: script,
+        ORCHESTRATOR_GIT_TOKEN: this.token,
+        GIT_ALLOW_PROTOCOL: 'http:https',
+        GIT_HTTP_LOW_SPEED_LIMIT: '1',
+        GIT_HTTP_LOW_SPEED_TIME: '120',
+      };
+      const result = await this.git.attempt(args, { env });
+      return { ...result, stderr: result.stderr.replaceAll(this.token, '***') };
+    } finally {
+      await rm(directory, { recursive: true, force: true });
+    }
+  }
+
+  #checked(result: GitResult): string {
+    if (!result.ok) throw new GitError(`git cannot use ${this.url}: ${result.stderr}`);
+    return result.stdout.toString();
+  }
+}
+
+export function refOf(branch: string): string {
+  return `refs/heads/${branch}`;
+}

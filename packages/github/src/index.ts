@@ -1,0 +1,6 @@
+export { ChangeFeed, REQUESTS_PER_POLL, type Changes } from './change-feed.ts';
+export { GitHubClient } from './client.ts';
+export { failedWith, GitHubError, unlessGone, type GitHubFailure } from './errors.ts';
+export { sameName } from './models.ts';
+export type { Account, Comment, InlineComment, IssueEvent, IssueRecord, Pull, Review } from './models.ts';
+export { GitHubRepository, type LabelDefinition } from './repository.ts';

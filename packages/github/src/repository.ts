@@ -1,0 +1,124 @@
+import * as v from 'valibot';
+import type { GitHubClient } from './client.ts';
+import { unlessGone } from './errors.ts';
+import * as model from './models.ts';
+import type { Comment, InlineComment, IssueEvent, IssueRecord, Pull, Review } from './models.ts';
+
+export interface LabelDefinition {
+  readonly name: string;
+  readonly color: string;
+  readonly description: string;
+}
+
+export interface NewPull {
+  readonly title: string;
+  readonly body: string;
+  readonly head: string;
+  readonly base: string;
+}
+
+/** The endpoints of one repository. */
+export class GitHubRepository {
+  readonly path: string;
+
+  constructor(
+    readonly client: GitHubClient,
+    readonly slug: string,
+  ) {
+    this.path = `/repos/${slug}`;
+  }
+
+  async id(): Promise<number> {
+    return (await this.client.get(this.path, model.repository)).id;
+  }
+
+  labels(): Promise<string[]> {
+    return this.client.list(`${this.path}/labels`, model.label);
+  }
+
+  async createLabel(label: LabelDefinition): Promise<void> {
+    await this.client.write({ method: 'POST', url: `${this.path}/labels`, body: label }, model.label);
+  }
+
+  /** Includes pull requests, as GitHub does. */
+  issues(filter: { state: 'open' | 'closed'; labels?: string }): Promise<IssueRecord[]> {
+    const query = new URLSearchParams({ ...filter, sort: 'created', direction: 'asc' });
+    return this.client.list(`${this.path}/issues?${query.toString()}`, model.issue);
+  }
+
+  issue(number: number): Promise<IssueRecord> {
+    return this.client.get(`${this.path}/issues/${number}`, model.issue);
+  }
+
+  events(number: number): Promise<IssueEvent[]> {
+    return this.client.list(`${this.path}/issues/${number}/events`, model.issueEvent);
+  }
+
+  close(number: number, reason: 'completed' | 'not_planned'): Promise<IssueRecord> {
+    const body = { state: 'closed', state_reason: reason };
+    return this.client.write({ method: 'PATCH', url: `${this.path}/issues/${number}`, body }, model.issue);
+  }
+
+  /** Resolves with all the labels that the issue now has. */
+  addLabel(number: number, name: string): Promise<string[]> {
+    const url = `${this.path}/issues/${number}/labels`;
+    return this.client.write({ method: 'POST', url, body: { labels: [name] } }, v.array(model.label));
+  }
+
+  async removeLabel(number: number, name: string): Promise<void> {
+    const url = `${this.path}/issues/${number}/labels/${encodeURIComponent(name)}`;
+    await unlessGone(this.client.write({ method: 'DELETE', url }, v.unknown()));
+  }
+
+  /** The conversation of an issue or of a pull request. */
+  comments(number: number): Promise<Comment[]> {
+    return this.client.list(`${this.path}/issues/${number}/comments`, model.comment);
+  }
+
+  comment(id: number): Promise<Comment> {
+    return this.client.get(this.#commentPath(id), model.comment);
+  }
+
+  createComment(number: number, body: string): Promise<Comment> {
+    return this.#writeComment('POST', `${this.path}/issues/${number}/comments`, body);
+  }
+
+  updateComment(id: number, body: string): Promise<Comment> {
+    return this.#writeComment('PATCH', this.#commentPath(id), body);
+  }
+
+  async deleteComment(id: number): Promise<void> {
+    await unlessGone(this.client.write({ method: 'DELETE', url: this.#commentPath(id) }, v.unknown()));
+  }
+
+  pull(number: number): Promise<Pull> {
+    return this.client.get(`${this.path}/pulls/${number}`, model.pull);
+  }
+
+  /** Every pull request from this branch of this repository, open or not. */
+  async pullsFrom(branch: string): Promise<Pull[]> {
+    const query = new URLSearchParams({ state: 'all', head: `${this.slug.split('/')[0]}:${branch}` });
+    const pulls = await this.client.list(`${this.path}/pulls?${query.toString()}`, model.pull);
+    return pulls.filter((pull) => pull.branch === branch && !pull.fromFork);
+  }
+
+  createPull(pull: NewPull): Promise<Pull> {
+    return this.client.write({ method: 'POST', url: `${this.path}/pulls`, body: pull }, model.pull);
+  }
+
+  reviews(number: number): Promise<Review[]> {
+    return this.client.list(`${this.path}/pulls/${number}/reviews`, model.review);
+  }
+
+  inlineComments(number: number): Promise<InlineComment[]> {
+    return this.client.list(`${this.path}/pulls/${number}/comments`, model.inlineComment);
+  }
+
+  #commentPath(id: number): string {
+    return `${this.path}/issues/comments/${id}`;
+  }
+
+  #writeComment(method: 'POST' | 'PATCH', url: string, body: string): Promise<Comment> {
+    return this.client.write({ method, url, body: { body } }, model.comment, ({ id }) => this.#commentPath(id));
+  }
+}

@@ -1,0 +1,98 @@
+import { Octokit } from '@octokit/core';
+import { GitHubError, type GitHubFailure } from './errors.ts';
+import { Throttle, type Headers } from './throttle.ts';
+
+const TIMEOUT_MS = 30_000;
+const MAX_REDIRECTS = 3;
+
+export interface TransportOptions {
+  readonly apiUrl: string;
+  readonly token: string;
+  readonly paced: boolean;
+  readonly onPause: (until: number) => void;
+}
+
+export interface Reply {
+  readonly status: number;
+  readonly headers: Headers;
+  readonly data: unknown;
+}
+
+export interface Request {
+  readonly method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  /** Absolute, or a path under the API's root. */
+  readonly url: string;
+  readonly body?: object;
+  readonly etag?: string;
+}
+
+/** Sends each request once. Only a caller that has looked for a write's result may repeat it. */
+export class Transport {
+  readonly octokit: Octokit;
+  readonly #throttle: Throttle;
+  readonly #origin: string;
+  #clockOffset = 0;
+
+  constructor(private readonly options: TransportOptions) {
+    this.octokit = new Octokit({ auth: options.token, baseUrl: options.apiUrl, userAgent: 'orchestrator' });
+    this.#throttle = new Throttle(options.paced, options.onPause);
+    this.#origin = new URL(options.apiUrl).origin;
+  }
+
+  /** The time by the server's clock, up to a second behind it. */
+  serverNow(): number {
+    return Date.now() + this.#clockOffset;
+  }
+
+  /** Resolves with a 2xx or 304 reply, and throws a `GitHubError` for anything else. */
+  async send(request: Request, redirects = 0): Promise<Reply> {
+    const url = new URL(request.url.startsWith('/') ? this.options.apiUrl + request.url : request.url);
+    if (url.origin !== this.#origin) throw new GitHubError('refused', `GitHub pointed to another host, ${url.host}.`);
+
+    const reply = await this.#throttle.run(request.method, () => this.#exchange(request, url));
+    if (reply.status < 300 || reply.status === 304) return reply;
+
+    // Followed by hand: fetch would repeat a POST as a GET after a 301, and report success.
+    const { location } = reply.headers;
+    if (reply.status < 400 && location !== undefined && redirects < MAX_REDIRECTS) {
+      return this.send({ ...request, url: new URL(String(location), url).href }, redirects + 1);
+    }
+    const message = `GitHub answered ${reply.status} to ${request.method} ${url.pathname}: ${messageOf(reply.data)}`;
+    throw new GitHubError(failureOf(reply.status), message);
+  }
+
+  async #exchange({ method, body, etag }: Request, url: URL): Promise<Reply> {
+    const reply: Reply = await this.octokit
+      .request({
+        method,
+        url: url.href,
+        ...(body && { data: body }),
+        headers: { 'x-github-api-version': '2022-11-28', ...(etag && { 'if-none-match': etag }) },
+        request: { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) },
+      })
+      .catch((error: Error & { response?: Reply }) => {
+        if (error.response) return error.response;
+        throw new GitHubError(
+          'unreachable',
+          `${this.#origin} cannot be reached (${error.message || 'no connection'}).`,
+        );
+      });
+    const serverTime = Date.parse(String(reply.headers['date']));
+    if (!Number.isNaN(serverTime)) this.#clockOffset = serverTime - Date.now();
+    this.#throttle.observe(reply.status, reply.headers, messageOf(reply.data), this.serverNow());
+    return reply;
+  }
+}
+
+function failureOf(status: number): GitHubFailure {
+  if (status === 401) return 'unauthorized';
+  if (status === 404 || status === 410) return 'gone';
+  return status >= 500 || status === 408 ? 'unreachable' : 'refused';
+}
+
+function messageOf(data: unknown): string {
+  const { message, errors } = (data ?? {}) as { message?: unknown; errors?: unknown };
+  const details = Array.isArray(errors) ? (errors as { message?: string; field?: string; code?: string }[]) : [];
+  const causes = details.map((detail) => detail.message ?? `${detail.field} is ${detail.code}`);
+  return [typeof message === 'string' ? message : 'no explanation', ...causes].join(': ');
+}
