@@ -1,0 +1,100 @@
+import { fact, stepsSchema, type FactsOf } from '@org/registry';
+import * as v from 'valibot';
+
+/** What a review is about. If any part changes, its verdict no longer applies. */
+const subject = v.object({
+  pr: fact.id,
+  sha: fact.sha,
+  requirements: fact.hash,
+  report_revision: v.nullish(fact.id),
+  report_content: v.nullish(fact.hash),
+});
+
+/** A report that is on the pull request: posted by us (`ready`), or by a person and checked by digest (`verified`). */
+const report = v.object({
+  pr: fact.id,
+  sha: fact.sha,
+  requirements: fact.hash,
+  revision: fact.id,
+  mode: v.picklist(['ready', 'verified']),
+  /** Missing for a report in the pull request's description. */
+  comment: v.optional(fact.id),
+  hash: fact.hash,
+});
+
+/** A commit that is waiting to be pushed, with what is due when it lands. */
+const candidate = v.object({
+  sha: fact.sha,
+  /** The commit that the checkout is on. It differs from `sha` for a rewrite. */
+  from: fact.sha,
+  /** The remote head that the push may replace. Missing if the branch is new. */
+  lease: v.optional(fact.sha),
+  stage: fact.text,
+  host: fact.text,
+  requirements: fact.hash,
+  report: v.optional(
+    v.object({ ...v.pick(report, ['revision', 'mode', 'comment', 'hash']).entries, text: v.optional(fact.text) }),
+  ),
+  /** Our own squash and docs commits stay under the approval. */
+  keeps_approval: v.optional(fact.flag),
+  if_refused: v.optional(fact.text),
+  landing: stepsSchema,
+});
+
+const evidence = v.object({
+  subject,
+  tested: fact.sha,
+  tree: fact.sha,
+  context: fact.hash,
+  content: fact.hash,
+  passed: fact.flag,
+  comment: v.optional(fact.id),
+});
+
+const approval = v.object({
+  id: fact.text,
+  /** The reviewed head, and the heads that our own later pushes made of it. */
+  heads: v.array(fact.sha),
+  /** `given` by the reviewer, `verified` by our own run of the verify commands, `handed` on to the next stage. */
+  phase: v.picklist(['given', 'verified', 'handed']),
+});
+
+const ids = v.array(fact.id);
+
+export const deliveryFacts = {
+  candidate,
+  implementing_published_sha: fact.sha,
+  implementing_published_lease: fact.sha,
+  implementing_published_pr: fact.id,
+
+  developer_report_current: report,
+  developer_report_revision: fact.count,
+  developer_report_owed: fact.flag,
+
+  review_round: fact.count,
+  review_subject: subject,
+  review_approved_subject: subject,
+  approval,
+  verification_evidence_current: evidence,
+  verification_evidence_revision: fact.count,
+
+  /** The findings of a reviewer or of the verify gate, until a fix for them has landed. */
+  change_request: fact.text,
+  pending_fix_reviewer_comment_id: fact.id,
+  /** Set while people's feedback is being fixed. The ids say which, so that a retry can quote it again. */
+  pending_fix_at: fact.time,
+  pending_fix_issue_ids: ids,
+  pending_fix_review_ids: ids,
+  pending_fix_review_summary_ids: ids,
+
+  docs_checked_sha: fact.sha,
+  docs_verdict: v.picklist(['updated', 'no_change']),
+};
+
+declare module '@org/registry' {
+  interface Facts extends FactsOf<typeof deliveryFacts> {}
+}
+
+export type Subject = v.InferOutput<typeof subject>;
+export type Candidate = v.InferOutput<typeof candidate>;
+export type Approval = v.InferOutput<typeof approval>;

@@ -1,0 +1,15 @@
+import { plan, timestamp, type Issue, type Plan } from '@org/registry';
+
+/** Says hello, once per issue, and takes the thread as it stands for the requirements. */
+export function greet({ state, inbox, now }: Issue): Plan {
+  const read = plan().change(inbox.markRead);
+  if (state.pickup_comment_id) return read;
+  return read
+    .comment(
+      ':wave: orchestrator is picking this up. Comment here to steer it, or add the `paused` label to hold it.',
+      {
+        saveIdAs: 'pickup_comment_id',
+      },
+    )
+    .set({ created_at: timestamp(now) });
+}

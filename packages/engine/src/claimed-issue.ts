@@ -1,0 +1,161 @@
+import type { Worktree } from '@org/git-worktrees';
+import type { Comment } from '@org/github';
+import { applyChanges, revisionOf, type Change, type Damaged, type Pinned, type State } from '@org/pinned-state';
+import type { PinnedComment } from '@org/pinned-state';
+import type { WorkflowEvent } from '@org/registry';
+import type { Log } from '@org/telemetry';
+import { emit } from './events.ts';
+import { HostFiles } from './host-files.ts';
+import { branchOf, worktreePath } from './names.ts';
+import { NotYet } from './not-yet.ts';
+import type { Repository } from './repository.ts';
+import { GITHUB_SETTLE_SECONDS } from './settings.ts';
+import { IssueGit } from './snapshot/git-view.ts';
+import { OwnWrites } from './snapshot/own-writes.ts';
+import { assertCloseSettled, readPull, readStanding, type Reading, type Standing } from './snapshot/reading.ts';
+import { ownComments, stateComment } from './state-comment.ts';
+import { mistypedKey, typed, type EngineState } from './state.ts';
+
+/** Every decision rests on these, whatever it changes. */
+const ALWAYS_REQUIRED = ['journal', 'job', 'candidate', 'awaiting_human', 'park_reason', 'pr_number'];
+
+/** One issue for the length of a pass: what was read, and the state changes that are waiting for the next commit. */
+export class ClaimedIssue {
+  readonly log: Log;
+  readonly files: HostFiles;
+  readonly writes: OwnWrites;
+  readonly stateComment: PinnedComment;
+  /** Set if the state cannot be read, in which case it must not be written. */
+  damage?: Damaged;
+  /** Whether this pass has saved anything. */
+  progressed = false;
+
+  #reading?: Reading;
+  #pinned: Pinned = { state: {} };
+  #staged: Change[] = [];
+  #events: WorkflowEvent[] = [];
+  #git?: IssueGit;
+
+  constructor(
+    readonly repo: Repository,
+    readonly number: number,
+  ) {
+    this.log = repo.log.about(`${repo.slug}#${number}`).channel('workflow');
+    this.files = new HostFiles(repo.hostDirectory, number);
+    this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000);
+    this.stateComment = stateComment(repo, number, this.writes);
+  }
+
+  get reading(): Reading {
+    if (!this.#reading) throw new Error('The issue has not been read yet.');
+    return this.#reading;
+  }
+
+  get rawState(): State {
+    return applyChanges(this.#pinned.state, this.#staged);
+  }
+
+  get state(): EngineState {
+    return typed(this.rawState);
+  }
+
+  get hasState(): boolean {
+    return this.#pinned.id !== undefined;
+  }
+
+  get branch(): string {
+    return branchOf(this.repo.slug, this.number, this.state);
+  }
+
+  get worktree(): Worktree {
+    return this.repo.clone.worktree(worktreePath(this.repo, 'issue', this.number), this.branch);
+  }
+
+  get git(): IssueGit {
+    const lastPushed = (): string | undefined => this.state.implementing_published_sha;
+    return (this.#git ??= new IssueGit(this.repo, this.worktree, this.branch, lastPushed));
+  }
+
+  /** Reads everything afresh. A read that lacks our own recent writes has failed. */
+  async read(standing?: Standing): Promise<void> {
+    const { repo, number, writes } = this;
+    writes.assertSettled();
+    const [current, comments] = await Promise.all([
+      standing ?? readStanding(repo, number, writes.expected),
+      repo.github.comments(number),
+    ]);
+    this.#takeState(comments);
+
+    const { pr_number: pullNumber } = this.state;
+    const wanted = pullNumber !== undefined && !current.stage.traits.terminal;
+    const pull = wanted ? await readPull(repo, await repo.github.pull(pullNumber)) : undefined;
+    const shown = new Set([...comments, ...(pull?.comments ?? [])].map(({ id }) => id));
+    const complete = pullNumber === undefined || pull?.record.open;
+    if (complete && writes.expected.commentIds?.some((id) => !shown.has(id))) {
+      throw new NotYet('a comment of ours does not show yet');
+    }
+    writes.commentsSeen();
+
+    this.#reading = { ...current, comments, pull };
+    this.#git = undefined;
+    assertCloseSettled(repo, this.#reading);
+  }
+
+  /** Reads again only what can forbid a push: the labels, and whether the issue and its pull request are open. */
+  async recheck(): Promise<void> {
+    const { repo, number, writes } = this;
+    const { pull } = this.reading;
+    const [standing, record] = await Promise.all([
+      readStanding(repo, number, writes.expected),
+      pull && repo.github.pull(pull.record.number),
+    ]);
+    this.amend({ ...standing, pull: pull && record && { ...pull, record } });
+    this.git.forgetCheckout();
+  }
+
+  /** Lays a write of ours over the reading. */
+  amend(part: Partial<Reading>): void {
+    this.#reading = { ...this.reading, ...part };
+  }
+
+  /** Takes changes that ride the next commit. After a crash they must be derivable again. */
+  stage(changes: readonly Change[], events: readonly WorkflowEvent[] = []): void {
+    this.#staged.push(...changes);
+    this.#events.push(...events.map((event) => ({ stage: this.reading.stage.name, ...event })));
+  }
+
+  /** The only way that state is written. Anything but a confirmed write ends the pass. */
+  async commit(changes: readonly Change[] = []): Promise<void> {
+    const all = [...this.#staged, ...changes];
+    if (all.length > 0) {
+      const key = mistypedKey(applyChanges(this.#pinned.state, all), this.repo.registry);
+      if (key !== undefined) throw new Error(`A plan would put the wrong kind of value in "${key}".`);
+      const result = await this.stateComment.commit(this.#pinned, all, ALWAYS_REQUIRED);
+      if (result.kind === 'unconfirmed') throw result.cause;
+      if (result.kind === 'refused' && result.reason === 'overflow') {
+        throw new Error(`The state comment would take ${result.length} characters, which is more than GitHub allows.`);
+      }
+      if (result.kind === 'refused') throw new NotYet(`the state comment was not written (${result.reason})`);
+      this.progressed ||= revisionOf(result.pinned.state) !== revisionOf(this.#pinned.state);
+      this.#pinned = result.pinned;
+      this.#staged = [];
+    }
+    for (const event of this.#events.splice(0)) this.emit(event);
+  }
+
+  emit(event: WorkflowEvent): void {
+    emit(this.repo, this.number, { stage: this.#reading?.stage.name, ...event });
+  }
+
+  #takeState(comments: readonly Comment[]): void {
+    const found = this.stateComment.find(ownComments(this.repo, comments));
+    const key = 'state' in found ? mistypedKey(found.state, this.repo.registry) : undefined;
+    const problem = 'problem' in found ? found.problem : key && `\`${key}\` holds the wrong kind of value`;
+    this.damage = problem && found.id ? { id: found.id, problem } : undefined;
+    this.#pinned = 'state' in found && !this.damage ? found : { state: {} };
+    this.#staged = [];
+    if (!this.damage && revisionOf(this.#pinned.state) < (this.writes.expected.rev ?? 0)) {
+      throw new NotYet('our last change of state does not show yet');
+    }
+  }
+}

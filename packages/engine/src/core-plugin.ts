@@ -1,0 +1,16 @@
+import { deliveryFacts, deliveryParks, deliverySettings } from '@org/delivery';
+import { commonFacts, definePlugin } from '@org/registry';
+import { addAgentRuns, budgetParks } from './jobs/budget.ts';
+import { engineParks } from './parks.ts';
+import { publicationParks } from './publication.ts';
+import { engineSettings } from './settings.ts';
+import { engineFacts } from './state.ts';
+
+/** What the engine and the shared rules declare. Every registry starts with it. */
+export const corePlugin = definePlugin({
+  name: 'core',
+  state: { ...commonFacts, ...deliveryFacts, ...engineFacts },
+  parks: { ...deliveryParks, ...publicationParks, ...budgetParks, ...engineParks },
+  settings: [...engineSettings, ...deliverySettings],
+  commands: [addAgentRuns],
+});

@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { failedWith, REQUESTS_PER_POLL } from '@org/github';
+import type { Pass, Scheduler } from '@org/scheduler';
+import { messageOf } from './events.ts';
+import type { RepositorySetup } from './repository.ts';
+import { ServedRepository } from './served-repository.ts';
+import { POLL_INTERVAL } from './settings.ts';
+
+/** Half of GitHub's secondary limit, which leaves the other half for the work itself. */
+const POLL_REQUESTS_PER_MINUTE = 450;
+const SWEEP_REQUESTS_PER_POLL = 3;
+const LONGEST_BACKOFF_MS = 60_000;
+/** With `once`, a rate limit that ends within this time is waited out. */
+const BRIEF_LIMIT_MS = 10_000;
+
+export interface DaemonOptions {
+  readonly repositories: readonly RepositorySetup[];
+  readonly scheduler: (pass: Pass) => Scheduler;
+  /** Whether polls are spaced out to stay inside GitHub's secondary limits. */
+  readonly paced: boolean;
+  /** Stops once nothing can move without waiting. */
+  readonly once: boolean;
+  readonly signal: AbortSignal;
+}
+
+/** Polls every repository, each on its own, until stopped. Resolves with whether all of them could be served. */
+export async function serve(options: DaemonOptions): Promise<boolean> {
+  const served = new Map<string, ServedRepository>();
+  const scheduler = options.scheduler(
+    async ({ repo, issue }, turn) => (await served.get(repo)?.pass(issue, turn)) ?? { kind: 'rest' },
+  );
+  const stop = (): void => void scheduler.stop();
+  options.signal.addEventListener('abort', stop);
+
+  const poll = async (setup: RepositorySetup): Promise<void> => {
+    const repo = served.get(setup.slug) ?? (await ServedRepository.connect(setup));
+    if (!served.has(setup.slug)) setup.log.about(setup.slug).info('Serving.');
+    served.set(setup.slug, repo);
+    for (const issue of await repo.watcher.poll()) scheduler.hint({ repo: setup.slug, issue });
+  };
+  const results = await Promise.all(
+    options.repositories.map((setup) => keepPolling(setup, options, () => poll(setup))),
+  );
+  if (options.once) await scheduler.idle();
+  await scheduler.stop();
+  return results.every(Boolean);
+}
+
+/** Gives up only on a token that is refused from the start, since no amount of waiting mends that. */
+async function keepPolling(
+  setup: RepositorySetup,
+  options: DaemonOptions,
+  poll: () => Promise<void>,
+): Promise<boolean> {
+  const { once, signal } = options;
+  const log = setup.log.about(setup.slug);
+  const intervalMs = intervalOf(setup, options);
+  let everWorked = false;
+  let failures = 0;
+  let lastComplaint: string | undefined;
+
+  while (!signal.aborted) {
+    let delay = intervalMs;
+    try {
+      await poll();
+      if (once) return true;
+      if (lastComplaint) log.info('Polling works again.');
+      [everWorked, failures, lastComplaint] = [true, 0, undefined];
+    } catch (error) {
+      const limited = failedWith(error, 'rate_limited');
+      const backoff = Math.max(intervalMs, Math.min(intervalMs * 2 ** failures++, LONGEST_BACKOFF_MS));
+      delay = limited ? (error.retryAt ?? 0) - Date.now() : backoff;
+      const givesUp = once ? !limited || delay > BRIEF_LIMIT_MS : !everWorked && failedWith(error, 'unauthorized');
+      const complaint = explain(error, setup.slug);
+      // The client has announced a rate limit already, once for all repositories.
+      if (givesUp || (!limited && complaint !== lastComplaint)) log.error(complaint);
+      if (givesUp) return false;
+      if (!limited) lastComplaint = complaint;
+    }
+    await sleep(Math.max(delay, 0), undefined, { signal }).catch(() => {});
+  }
+  return true;
+}
+
+function intervalOf({ settings, github }: RepositorySetup, { repositories, paced }: DaemonOptions): number {
+  const sharing = repositories.filter((other) => other.github.client === github.client).length;
+  const floor = (sharing * (REQUESTS_PER_POLL + SWEEP_REQUESTS_PER_POLL) * 60) / POLL_REQUESTS_PER_MINUTE;
+  return Math.max(settings.get(POLL_INTERVAL), paced ? floor : 0) * 1000;
+}
+
+function explain(error: unknown, slug: string): string {
+  if (failedWith(error, 'unauthorized')) {
+    return 'GitHub rejected the token (401). Put a valid one in GITHUB_TOKEN or in the token file.';
+  }
+  if (failedWith(error, 'gone')) return `GitHub has no repository ${slug} that the token can see. Check both.`;
+  if (failedWith(error, 'unreachable')) return `${error.message} Check GITHUB_API_URL and the network.`;
+  return messageOf(error);
+}

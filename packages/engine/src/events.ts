@@ -1,0 +1,17 @@
+import { timestamp, type WorkflowEvent } from '@org/registry';
+import type { Repository } from './repository.ts';
+
+/** Hands an event to every sink. A sink that fails is logged, and changes nothing else. */
+export function emit(repo: Repository, issue: number, event: WorkflowEvent): void {
+  const record = { ...event, ts: timestamp(Date.now()), repo: repo.slug, issue };
+  for (const sink of repo.registry.sinks) {
+    const deliver = async (): Promise<void> => sink(record);
+    deliver().catch((error: unknown) => {
+      repo.log.channel('events').warn(`The event ${event.event} was not recorded: ${messageOf(error)}`);
+    });
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,57 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+
+const PREFIX = 'issue-';
+
+/** The JSON files that this host keeps for one issue while work on it is under way. Use them only under the claim. */
+export class HostFiles {
+  readonly #directory: string;
+
+  constructor(hostDirectory: string, issue: number) {
+    this.#directory = join(hostDirectory, `${PREFIX}${issue}`);
+  }
+
+  /** The issues that were under way when the daemon last stopped. */
+  static issuesIn(hostDirectory: string): number[] {
+    return namesIn(hostDirectory)
+      .filter((name) => name.startsWith(PREFIX))
+      .map((name) => Number(name.slice(PREFIX.length)));
+  }
+
+  names(): string[] {
+    return namesIn(this.#directory).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+  }
+
+  read(name: string): unknown {
+    if (!existsSync(this.#path(name))) return undefined;
+    try {
+      return JSON.parse(readFileSync(this.#path(name), 'utf8'));
+    } catch (error) {
+      // Torn by a power cut. Losing one of these files costs a wait or a run, never correctness.
+      if (error instanceof SyntaxError) return undefined;
+      throw error;
+    }
+  }
+
+  write(name: string, value: unknown, { fsync = false } = {}): void {
+    mkdirSync(this.#directory, { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(this.#path(name), JSON.stringify(value), { fsync });
+  }
+
+  remove(name: string): void {
+    rmSync(this.#path(name), { force: true });
+  }
+
+  removeAll(): void {
+    rmSync(this.#directory, { recursive: true, force: true });
+  }
+
+  #path(name: string): string {
+    return join(this.#directory, `${name}.json`);
+  }
+}
+
+function namesIn(directory: string): string[] {
+  return existsSync(directory) ? readdirSync(directory) : [];
+}

@@ -1,0 +1,102 @@
+import { resolve } from 'node:path';
+import { parseSpec, runAgent, type AgentExit, type Invocation } from '@org/agents';
+import { childEnvironment, runShell, type Launch } from '@org/processes';
+import type { CommandStep } from '@org/registry';
+import which from 'which';
+import type { ClaimedIssue } from '../claimed-issue.ts';
+import type { RepositorySetup } from '../repository.ts';
+import { executableSetting, PASS_ENV } from '../settings.ts';
+import type { AgentRequest, CommandsRequest, Request } from './spool.ts';
+import { workspaceOf } from './workspace.ts';
+
+const STDERR_TAIL = 1024;
+const OUTPUT_TAIL = 4096;
+
+export type Program = Pick<Invocation, 'backend' | 'executable' | 'args'>;
+
+/** The program that an agent spec stands for, or one line that says why there is none. */
+export function programOf(
+  { registry, settings }: Pick<RepositorySetup, 'registry' | 'settings'>,
+  spec: string,
+): Program | { readonly what: string; readonly fix: string } {
+  const { backend: name, args } = parseSpec(spec);
+  const backend = registry.backends.get(name);
+  if (!backend) {
+    return {
+      what: `"${name}" is not an agent backend.`,
+      fix: `Use one of ${[...registry.backends.keys()].join(', ')}.`,
+    };
+  }
+  const declared = executableSetting(name);
+  const wanted = settings.get(declared);
+  const executable = which.sync(wanted, { nothrow: true, path: settings.variables['PATH'] });
+  if (executable) return { backend, executable: resolve(executable), args };
+  return {
+    what: `The agent executable "${wanted}" was not found.`,
+    fix: `Install it, or set ${declared.name} to its path.`,
+  };
+}
+
+/** Runs the agent. Secrets are redacted here, before anything is cut, stored or posted. */
+export async function executeAgent(
+  claimed: ClaimedIssue,
+  request: AgentRequest,
+  program: Program,
+  control: Pick<Launch, 'tag' | 'signal'>,
+): Promise<AgentExit> {
+  const { redact } = claimed.repo;
+  const { resume, briefing } = request;
+  const exit = await runAgent(
+    { ...program, prompt: resume?.prompt ?? briefing, resumeId: resume?.sessionId },
+    { ...launchOf(claimed, request, program.backend.inherits), ...control },
+  );
+  return {
+    ...exit,
+    message: exit.message && redact(exit.message),
+    failure: exit.failure && { ...exit.failure, message: redact(exit.failure.message) },
+    stderr: redact(exit.stderr).slice(-STDERR_TAIL),
+  };
+}
+
+/** Runs the commands until one fails. */
+export async function executeCommands(
+  claimed: ClaimedIssue,
+  request: CommandsRequest,
+  control: Pick<Launch, 'tag' | 'signal'>,
+): Promise<CommandStep[]> {
+  const { redact } = claimed.repo;
+  const steps: CommandStep[] = [];
+  for (const command of request.commands) {
+    const { exitCode, stoppedBy, output } = await runShell(command, { ...launchOf(claimed, request), ...control });
+    steps.push({
+      command: redact(command),
+      exitCode,
+      timedOut: stoppedBy === 'timeout',
+      output: redact(output).slice(-OUTPUT_TAIL),
+    });
+    if (exitCode !== 0 || stoppedBy) break;
+  }
+  return steps;
+}
+
+function launchOf(claimed: ClaimedIssue, request: Request, inherits?: RegExp): Omit<Launch, 'tag' | 'signal'> {
+  const { settings, clone, slug } = claimed.repo;
+  const { name, email } = clone.options.identity;
+  const passed = settings.get(PASS_ENV);
+  return {
+    cwd: workspaceOf(claimed, request).directory,
+    timeoutMs: request.timeoutSeconds * 1000,
+    env: {
+      ...childEnvironment(settings.variables, (variable) => passed.includes(variable) || !!inherits?.test(variable)),
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+      GIT_TERMINAL_PROMPT: '0',
+      ORCHESTRATOR_AGENT_ROLE: request.kind === 'agent' ? request.role : undefined,
+      ORCHESTRATOR_STAGE: request.stage,
+      ORCHESTRATOR_REPO: slug,
+      ORCHESTRATOR_ISSUE: String(claimed.number),
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import type { AgentExit } from '@org/agents';
+import { reap } from '@org/processes';
+import type { Change, Checkout, CommandStep, CommandsTask, Role } from '@org/registry';
+import type { HostFiles } from '../host-files.ts';
+
+const PREFIX = 'job-';
+
+/** Who asked for a job, and gets its result. */
+export interface Origin {
+  readonly stage: string;
+  readonly owner: string;
+  readonly handler: string;
+}
+
+export interface AgentRequest extends Origin {
+  readonly kind: 'agent';
+  readonly role: Role;
+  readonly spec: string;
+  readonly timeoutSeconds: number;
+  /** For a fresh session, which knows nothing yet. */
+  readonly briefing: string;
+  readonly resume?: { readonly sessionId: string; readonly prompt: string };
+  readonly requirements: string;
+  /** Marks as read exactly what the prompts carry. */
+  readonly delivers: Change;
+}
+
+export type CommandsRequest = Origin & CommandsTask & { readonly kind: 'commands' };
+
+/** All that is needed to run a job, or to run it again on the same input. */
+export type Request = AgentRequest | CommandsRequest;
+
+export type Result =
+  | { readonly kind: 'agent'; readonly exit: AgentExit; readonly seconds: number }
+  | { readonly kind: 'commands'; readonly steps: readonly CommandStep[] };
+
+export interface Spooled {
+  readonly request: Request;
+  readonly before: Checkout;
+  /** `running` outlives a crash; `stopped` means that nothing of the run is left. */
+  readonly phase: 'prepared' | 'running' | 'stopped';
+  readonly result?: Result;
+}
+
+/** Jobs on this host's disk. A result is written here before anything reads it, so no run is paid for twice. */
+export class Spool {
+  constructor(private readonly files: HostFiles) {}
+
+  read(id: string): Spooled | undefined {
+    return this.files.read(PREFIX + id) as Spooled | undefined;
+  }
+
+  write(id: string, spooled: Spooled): void {
+    this.files.write(PREFIX + id, spooled, { fsync: spooled.result !== undefined });
+  }
+
+  /** Call only once the state is known to name no other job. */
+  keepOnly(kept: string | undefined): void {
+    for (const id of this.#ids().filter((other) => other !== kept)) this.files.remove(PREFIX + id);
+  }
+
+  /** Ends what a killed daemon left running. */
+  async reapLeftovers(): Promise<void> {
+    for (const id of this.#ids()) {
+      const spooled = this.read(id);
+      if (spooled?.phase !== 'running') continue;
+      await reap(id);
+      this.write(id, { ...spooled, phase: 'stopped' });
+    }
+  }
+
+  #ids(): string[] {
+    return this.files.names().flatMap((name) => (name.startsWith(PREFIX) ? [name.slice(PREFIX.length)] : []));
+  }
+}

@@ -1,0 +1,49 @@
+import { codeBlock } from '@org/prompts';
+import type { Checkout, Effect } from '@org/registry';
+import type { ClaimedIssue } from '../claimed-issue.ts';
+import type { Ensure } from './ensure.ts';
+
+type Push = Extract<Effect, { kind: 'push' }>;
+
+/** Whether the checkout is clean, and on the commit to push or the one that it rewrites. */
+export function standsOn({ head, dirty, offBranch }: Checkout, { sha, from }: Pick<Push, 'sha' | 'from'>): boolean {
+  return (head === sha || head === from) && dirty.length === 0 && !offBranch;
+}
+
+/** Pushes one exact commit, leased to the head that it was decided on. The local branch follows only afterwards. */
+export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
+  const { sha, from, lease } = push;
+  const { repo, branch, worktree } = claimed;
+
+  const record = async (): Promise<void> => {
+    if (from !== sha && (await worktree.inspect()).head === from) await worktree.replaceTip(from, sha);
+    await claimed.git.pushed(sha);
+    claimed.stage([{ set: { branch, implementing_published_sha: sha, implementing_published_lease: lease ?? null } }]);
+  };
+
+  return {
+    async landed() {
+      const there = (await claimed.git.remote()).head === sha;
+      await (there ? record() : claimed.recheck());
+      return there;
+    },
+
+    async act() {
+      if (!standsOn(await claimed.git.checkout(), push)) return { why: 'the checkout has changed' };
+      const result = await claimed.writes.send(() => repo.clone.remote.push(branch, sha, lease));
+      if (result.kind === 'moved') return { why: 'somebody else pushed to the branch' };
+      if (result.kind === 'refused') {
+        const park = claimed.state.candidate?.if_refused ?? 'push_failed';
+        const kept = `The commits are safe on \`${branch}\` in \`${worktree.directory}\`.`;
+        return { park, why: `${codeBlock(repo.redact(result.cause))}\n\n${kept}` };
+      }
+      await repo.clone.track(branch, sha);
+      await record();
+      // What GitHub said of merging was about the head before.
+      const { pull } = claimed.reading;
+      if (pull) claimed.amend({ pull: { ...pull, record: { ...pull.record, mergeable: undefined } } });
+      claimed.log.channel('git_plumbing').info(`Pushed ${sha.slice(0, 7)} to ${branch}.`);
+      return standsOn(await claimed.git.checkout(), push) ? undefined : { why: 'the checkout changed during the push' };
+    },
+  };
+}

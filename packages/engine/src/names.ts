@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { RepositorySetup } from './repository.ts';
+import type { EngineState } from './state.ts';
+
+/** The slug as one path segment. */
+function segmentOf(slug: string): string {
+  return slug
+    .replace('/', '__')
+    .replaceAll(/[^\w.-]/g, '_')
+    .replace(/^\./, '_.');
+}
+
+/** Git forbids some dots in refs. Where one had to go, a hash keeps two slugs from sharing a name. */
+function refSegmentOf(slug: string): string {
+  const segment = segmentOf(slug);
+  const legal = segment.replaceAll(/\.{2,}|\.$/g, '_').replace(/\.lock$/, '_lock');
+  return legal === segment ? segment : `${legal}__h${createHash('sha1').update(slug).digest('hex').slice(0, 16)}`;
+}
+
+export function branchOf(slug: string, issue: number, state: EngineState): string {
+  if (state.branch) return state.branch;
+  return state.pr_number ? `orchestrator/issue-${issue}` : `orchestrator/${refSegmentOf(slug)}/issue-${issue}`;
+}
+
+export function worktreePath(repo: RepositorySetup, kind: 'issue' | 'decompose', issue: number): string {
+  return join(repo.worktreesDirectory, segmentOf(repo.slug), `${kind}-${issue}`);
+}

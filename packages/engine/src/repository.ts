@@ -1,0 +1,35 @@
+import type { Settings } from '@org/config';
+import type { Clone } from '@org/git-worktrees';
+import { sameName, type Account, type GitHubRepository } from '@org/github';
+import type { Registry } from '@org/registry';
+import type { Log, Redact } from '@org/telemetry';
+import { ALLOWED_ISSUE_AUTHORS } from './settings.ts';
+
+/** What the engine is given for one repository. */
+export interface RepositorySetup {
+  readonly slug: string;
+  readonly baseBranch: string;
+  readonly github: GitHubRepository;
+  readonly clone: Clone;
+  readonly worktreesDirectory: string;
+  readonly registry: Registry;
+  readonly settings: Settings;
+  readonly log: Log;
+  readonly redact: Redact;
+}
+
+/** A repository that has answered. */
+export interface Repository extends RepositorySetup {
+  /** The account that we act as. */
+  readonly self: Account;
+  /** Where this host keeps claims, spooled runs and the memory of its own writes. */
+  readonly hostDirectory: string;
+}
+
+export function isTrusted({ settings }: RepositorySetup, { login, bot }: Account): boolean {
+  return !bot && settings.get(ALLOWED_ISSUE_AUTHORS).some((allowed) => sameName(allowed, login));
+}
+
+export function isSelf({ self }: Repository, { login }: Account): boolean {
+  return sameName(self.login, login);
+}

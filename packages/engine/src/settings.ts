@@ -1,0 +1,93 @@
+import { parseSpec, type AgentSpec } from '@org/agents';
+import { parsedBy, setting, type Setting } from '@org/config';
+import type { Role } from '@org/registry';
+import * as v from 'valibot';
+
+function logins(name: string, meaning: string): Setting<string[]> {
+  const list = setting.list(name, meaning, /^@?\w[\w-]*(\/[\w.-]+|\[bot\])?$/, 'GitHub logins, separated by commas');
+  const bare = v.transform((names: string[]) => names.map((login) => login.replace(/^@/, '')));
+  return { ...list, schema: v.pipe(list.schema, v.minLength(1), bare) };
+}
+
+function agent(name: string, fallback: string, meaning: string): Setting<AgentSpec> {
+  const expects = "a backend's name and then any arguments, such as: claude --model opus";
+  return { name, fallback, meaning, expects, schema: parsedBy(parseSpec) };
+}
+
+export const ALLOWED_ISSUE_AUTHORS = logins(
+  'ALLOWED_ISSUE_AUTHORS',
+  'The people whose issues are picked up and whose comments are read.',
+);
+export const HITL_HANDLE = setting.optional(
+  logins('HITL_HANDLE', 'The people to mention when a decision or a merge is due.'),
+  'the allowlist',
+);
+
+export const AGENT_SPECS: Readonly<Record<Role, Setting<AgentSpec>>> = {
+  decomposer: agent('DECOMPOSE_AGENT', 'claude', 'The agent that sizes up an issue.'),
+  developer: agent('DEV_AGENT', 'claude', 'The agent that implements, fixes and documents.'),
+  reviewer: agent('REVIEW_AGENT', 'codex', 'The agent that reviews.'),
+};
+
+export const AGENT_TIMEOUT = setting.seconds('AGENT_TIMEOUT', 1800, 'Seconds that one agent run may take.', 0.1);
+export const REVIEW_TIMEOUT = setting.optional(
+  setting.seconds('REVIEW_TIMEOUT', 0, 'Seconds that one review may take.', 0.1),
+  '`AGENT_TIMEOUT`',
+);
+export const MAX_AGENT_RUNS_PER_ISSUE = setting.count(
+  'MAX_AGENT_RUNS_PER_ISSUE',
+  50,
+  'Agent runs that one issue may use in all. 0 is no limit.',
+);
+export const DEV_SESSION_MAX_RESUMES = setting.count(
+  'DEV_SESSION_MAX_RESUMES',
+  10,
+  'Resumes of a session before a fresh one takes over. 0 is no limit.',
+);
+export const PASS_ENV = setting.list(
+  'PASS_ENV',
+  'Further variables for agents and verify commands. Their values are redacted from output.',
+  /^(?!(GITHUB|GH|GIT)_(ENTERPRISE_)?(TOKEN|PAT)$)[A-Za-z_]\w*$/,
+  "variable names separated by commas, and not a GitHub token's",
+);
+export const WORKFLOW_TRANSITION_GUARD = setting.choice(
+  'WORKFLOW_TRANSITION_GUARD',
+  ['off', 'warn', 'enforce'],
+  'warn',
+  'What happens when a stage makes a move that it has not declared.',
+);
+export const POLL_INTERVAL = setting.seconds(
+  'POLL_INTERVAL',
+  10,
+  "Seconds between polls. It stretches by itself to stay inside GitHub's limits.",
+  0.01,
+);
+export const SWEEP_EVERY_N_TICKS = setting.count(
+  'CLOSED_ISSUE_SWEEP_EVERY_N_TICKS',
+  1,
+  'Polls between steps of the safety sweep, which looks for changes that no feed shows.',
+);
+export const GITHUB_SETTLE_SECONDS = setting.seconds(
+  'GITHUB_SETTLE_SECONDS',
+  5,
+  'How long a write whose answer was lost gets to show up before it is sent again.',
+);
+
+export function executableSetting(backend: string): Setting<string> {
+  return setting.text(`${backend.toUpperCase()}_BIN`, backend, `The \`${backend}\` executable.`);
+}
+
+export const engineSettings: readonly Setting[] = [
+  ALLOWED_ISSUE_AUTHORS,
+  HITL_HANDLE,
+  ...Object.values(AGENT_SPECS),
+  AGENT_TIMEOUT,
+  REVIEW_TIMEOUT,
+  MAX_AGENT_RUNS_PER_ISSUE,
+  DEV_SESSION_MAX_RESUMES,
+  PASS_ENV,
+  WORKFLOW_TRANSITION_GUARD,
+  POLL_INTERVAL,
+  SWEEP_EVERY_N_TICKS,
+  GITHUB_SETTLE_SECONDS,
+];

@@ -1,0 +1,55 @@
+import { GitError, type History } from '@org/git';
+import type { Checkout, Worktree } from '@org/git-worktrees';
+import type { GitView } from '@org/registry';
+import type { Repository } from '../repository.ts';
+
+type Heads = Awaited<ReturnType<GitView['remote']>>;
+
+/** Asks git each question at most once, so that one decision sees one picture. */
+export class IssueGit implements GitView {
+  readonly history: History;
+  #checkout?: Promise<Checkout>;
+  #heads?: Promise<Heads>;
+
+  constructor(
+    private readonly repo: Repository,
+    private readonly worktree: Worktree,
+    private readonly branch: string,
+    private readonly lastPushed: () => string | undefined,
+  ) {
+    this.history = repo.clone.history;
+  }
+
+  checkout(): Promise<Checkout> {
+    return (this.#checkout ??= this.worktree.inspect());
+  }
+
+  remote(): Promise<Heads> {
+    return (this.#heads ??= this.#readHeads());
+  }
+
+  async hasUnpublished(): Promise<boolean> {
+    const [{ head }, remote] = await Promise.all([this.checkout(), this.remote()]);
+    if (!head || head === remote.base || head === remote.head) return false;
+    // What we pushed and somebody then replaced is not waiting to be pushed.
+    if (remote.head && head === this.lastPushed()) return false;
+    return (await this.history.commits(head, remote.head ? [remote.base, remote.head] : [remote.base])).length > 0;
+  }
+
+  forgetCheckout(): void {
+    this.#checkout = undefined;
+  }
+
+  async pushed(head: string): Promise<void> {
+    this.#heads = Promise.resolve({ ...(await this.remote()), head });
+    this.forgetCheckout();
+  }
+
+  async #readHeads(): Promise<Heads> {
+    const { clone, baseBranch, slug } = this.repo;
+    const heads = await clone.remoteHeads([baseBranch, this.branch]);
+    const base = heads.get(baseBranch);
+    if (!base) throw new GitError(`${slug} has no branch "${baseBranch}". Set the base branch to one that it has.`);
+    return { base, head: heads.get(this.branch) };
+  }
+}

@@ -1,0 +1,143 @@
+import type { Comment, IssueRecord, Review } from '@org/github';
+import { carriesOurMarker, commandsIn, sha256, type CommandLine } from '@org/prompts';
+import type { Change, Inbox, Message, Surface } from '@org/registry';
+import { isSelf, isTrusted, type Repository } from '../repository.ts';
+import type { EngineState } from '../state.ts';
+import type { PullReading, Reading } from './reading.ts';
+
+/** Commands whose bare form is left out of the requirements hash. */
+const UNHASHED_COMMAND = /^\/orchestrator[ \t]+(continue|(add-agent-runs|authorize-oversized)([ \t]+.*)?)$/i;
+
+export interface PendingCommand extends CommandLine {
+  readonly message: Message;
+  /** Whether the comment says nothing else. */
+  readonly bare: boolean;
+}
+
+/** The inbox with the part that only the engine acts on. */
+export interface FullInbox extends Inbox {
+  /** Commands that have had no answer, oldest first. */
+  readonly commands: readonly PendingCommand[];
+}
+
+/** One place where people write, with what is unread there and the change that marks it read. */
+interface Tray {
+  readonly all: readonly Message[];
+  readonly unread: readonly Message[];
+  readonly markRead: Change;
+}
+
+/** The one owner of the question "which trusted input is unread?". Cursors only ever pass what a reading showed. */
+export function readInbox(repo: Repository, reading: Reading, state: EngineState): FullInbox {
+  const ourIds = new Set(state.orchestrator_comment_ids);
+  const isInput = ({ id, author, body }: Comment): boolean =>
+    isTrusted(repo, author) && !ourIds.has(id) && !carriesOurMarker(body);
+
+  const said = reading.comments.filter(isInput);
+  const thread = cursorTray('issue', said, 'last_action_comment_id', state);
+  const conversation = cursorTray('pull', reading.pull?.comments.filter(isInput) ?? [], 'pr_last_comment_id', state);
+  const reviews = reviewTray(repo, reading.pull, state);
+  const { takesFeedback } = reading.stage.traits;
+  const trays = takesFeedback ? [thread, conversation, reviews] : [thread];
+  const unread = trays.flatMap((tray) => tray.unread.filter(saysSomething)).toSorted((a, b) => a.at - b.at);
+
+  const hash = contentHash(reading.record, said);
+  const read = said.filter(({ id }) => id <= (state.last_action_comment_id ?? 0));
+  const pinned = state.user_content_hash;
+  const edited = pinned !== undefined && pinned !== hash && pinned !== contentHash(reading.record, read);
+  const drift = edited || (pinned !== undefined && unread.length > 0 && !takesFeedback && !state.awaiting_human);
+  const requirements = drift ? hash : (state.requirements_revision ?? pinned ?? hash);
+
+  const ours = reading.comments.filter(({ id, author }) => ourIds.has(id) && isSelf(repo, author));
+  const earlier = thread.all.filter((message) => !thread.unread.includes(message) && saysSomething(message));
+  return {
+    thread: [...earlier, ...ours.map((comment) => messageOf('issue', comment))].toSorted((a, b) => a.id - b.id),
+    unread,
+    all: [thread, conversation, reviews].flatMap((tray) => tray.all.filter(saysSomething)),
+    edited,
+    drift,
+    requirements,
+    markRead: {
+      set: { user_content_hash: hash, requirements_revision: requirements },
+      raise: Object.fromEntries(trays.flatMap((tray) => Object.entries(tray.markRead.raise ?? {}))),
+      merge: takesFeedback ? reviews.markRead.merge : undefined,
+    },
+    commands: [...thread.unread, ...conversation.unread]
+      .filter(({ id }) => !state.answered_command_ids?.includes(id))
+      .flatMap(pendingCommand)
+      .toSorted((a, b) => a.message.id - b.message.id),
+  };
+}
+
+export function contentHash({ title, body }: IssueRecord, comments: readonly Comment[]): string {
+  const kept = comments.map((comment) => comment.body).filter((text) => !UNHASHED_COMMAND.test(text.trim()));
+  return sha256([title, body, ...kept].join('\0'));
+}
+
+function cursorTray(
+  surface: Surface,
+  comments: readonly Comment[],
+  cursor: 'last_action_comment_id' | 'pr_last_comment_id',
+  state: EngineState,
+): Tray {
+  const all = comments.map((comment) => messageOf(surface, comment));
+  return {
+    all,
+    unread: all.filter(({ id }) => id > (state[cursor] ?? 0)),
+    markRead: { raise: { [cursor]: highestId(all) } },
+  };
+}
+
+/** A review keeps the id of its draft, so one submitted late can be below the cursor. Reviews are remembered by id. */
+function reviewTray(repo: Repository, pull: PullReading | undefined, state: EngineState): Tray {
+  const trusted = pull?.reviews.filter(({ author }) => isTrusted(repo, author)) ?? [];
+  const submitted = new Map(trusted.filter(({ submittedAt }) => submittedAt).map((review) => [review.id, review]));
+  const isNew = ({ id }: Review): boolean =>
+    state.read_review_ids ? !state.read_review_ids.includes(id) : id > (state.pr_last_review_summary_id ?? 0);
+
+  const summaries = [...submitted.values()]
+    .filter(({ state: verdict, body }) => body.trim() && (verdict === 'CHANGES_REQUESTED' || verdict === 'COMMENTED'))
+    .map((review) => ({
+      message: messageOf('review', { ...review, createdAt: review.submittedAt ?? 0 }),
+      unread: isNew(review),
+    }));
+  const inline = (pull?.inline ?? [])
+    .filter(({ author, reviewId }) => isTrusted(repo, author) && (!reviewId || submitted.has(reviewId)))
+    .map(({ path, line, hunk, reviewId = 0, ...comment }) => {
+      const review = submitted.get(reviewId);
+      return {
+        message: { ...messageOf('inline', comment), place: { path, line, hunk } },
+        unread: comment.id > (state.pr_last_review_comment_id ?? 0) || (review !== undefined && isNew(review)),
+      };
+    });
+
+  const entries = [...summaries, ...inline];
+  return {
+    all: entries.map(({ message }) => message),
+    unread: entries.filter(({ unread }) => unread).map(({ message }) => message),
+    markRead: {
+      raise: {
+        pr_last_review_summary_id: highestId([...submitted.values()]),
+        pr_last_review_comment_id: highestId(inline.map(({ message }) => message)),
+      },
+      merge: { read_review_ids: [...submitted.keys()] },
+    },
+  };
+}
+
+function messageOf(surface: Surface, { id, author, body, createdAt }: Omit<Comment, 'updatedAt'>): Message {
+  return { surface, id, author: author.login, body, at: createdAt };
+}
+
+function pendingCommand(message: Message): PendingCommand[] {
+  const { last, bare } = commandsIn(message.body);
+  return last ? [{ ...last, message, bare }] : [];
+}
+
+function saysSomething({ surface, body }: Message): boolean {
+  return surface === 'inline' || surface === 'review' || !commandsIn(body).bare;
+}
+
+function highestId(items: readonly { readonly id: number }[]): number {
+  return items.reduce((highest, { id }) => Math.max(highest, id), 0);
+}

@@ -1,0 +1,64 @@
+import { sameName, type Comment, type InlineComment, type IssueRecord, type Pull, type Review } from '@org/github';
+import type { PlacedStage } from '@org/registry';
+import { NotYet } from '../not-yet.ts';
+import { isSelf, isTrusted, type Repository } from '../repository.ts';
+import { GITHUB_SETTLE_SECONDS } from '../settings.ts';
+import { lastEventOf, stageAmong, workflowLabels } from './labels.ts';
+import type { Expected } from './own-writes.ts';
+
+export interface Standing {
+  readonly record: IssueRecord;
+  readonly stage: PlacedStage;
+}
+
+export interface PullReading {
+  readonly record: Pull;
+  readonly comments: readonly Comment[];
+  readonly reviews: readonly Review[];
+  readonly inline: readonly InlineComment[];
+}
+
+/** What GitHub said of an issue, with our own writes since then laid over it. */
+export interface Reading extends Standing {
+  readonly comments: readonly Comment[];
+  readonly pull?: PullReading;
+}
+
+/** The issue and the stage that its labels put it in. */
+export async function readStanding(repo: Repository, number: number, { label }: Expected): Promise<Standing> {
+  const record = await repo.github.issue(number);
+  const labels = workflowLabels(repo.registry, record);
+  // The server's clock is known to within a second or two.
+  const lacksOurs = label && record.updatedAt <= label.at + 2000 && !labels.some((name) => sameName(name, label.name));
+  const events = lacksOurs || labels.length > 1 ? await repo.github.events(number) : [];
+  if (lacksOurs) {
+    const last = lastEventOf(label.name, events);
+    const removedByHand = last?.event === 'unlabeled' && !isSelf(repo, last.actor);
+    if (!removedByHand) throw new NotYet(`the label ${label.name} does not show yet`);
+  }
+  return { record, stage: stageAmong(repo.registry, labels, events) };
+}
+
+export async function readPull(repo: Repository, record: Pull): Promise<PullReading> {
+  if (!record.open) return { record, comments: [], reviews: [], inline: [] };
+  const { github } = repo;
+  const [comments, reviews] = await Promise.all([github.comments(record.number), github.reviews(record.number)]);
+  // After the reviews, so that a review which is seen comes with its comments.
+  return { record, comments, reviews, inline: await github.inlineComments(record.number) };
+}
+
+/** A merge closes the issue, and the two reads can show that in either order. */
+export function assertCloseSettled(repo: Repository, { record, pull }: Reading): void {
+  if (record.open || !pull?.record.open) return;
+  const settleMs = repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000;
+  const left = Math.min((record.closedAt ?? 0) + settleMs - repo.github.client.serverNow(), settleMs);
+  if (left > 0) throw new NotYet('the issue was just closed, perhaps by a merge', Date.now() + left);
+}
+
+/** Issue templates apply labels in their author's name, so on an outsider's issue it matters who applied ours. */
+export async function isVouchedFor(repo: Repository, { record, stage }: Standing): Promise<boolean> {
+  if (isTrusted(repo, record.author)) return true;
+  if (!stage.label) return false;
+  const applied = lastEventOf(stage.label, await repo.github.events(record.number));
+  return applied?.event === 'labeled' && (isTrusted(repo, applied.actor) || isSelf(repo, applied.actor));
+}

@@ -1,0 +1,91 @@
+import type { State } from '@org/pinned-state';
+import { fact, stepsSchema, type Facts, type FactsOf, type Registry } from '@org/registry';
+import * as v from 'valibot';
+
+const journal = v.object({
+  ...stepsSchema.entries,
+  id: fact.text,
+  to: v.optional(fact.text),
+  /** What must still be true for the next effect to happen. */
+  holds: v.object({
+    stage: fact.text,
+    open: fact.flag,
+    head: v.optional(fact.sha),
+    requirements: v.optional(fact.hash),
+  }),
+});
+
+const job = v.object({
+  id: v.pipe(v.string(), v.uuid()),
+  host: fact.text,
+  /** When the run will have timed out. */
+  expires_at: fact.time,
+});
+
+const park = v.object({
+  stage: fact.text,
+  notice_id: v.optional(fact.id),
+  /** When it began, or was last retried. */
+  at: fact.time,
+  retries: fact.count,
+});
+
+const tokens = v.object({
+  input: fact.count,
+  output: fact.count,
+  cached: fact.count,
+  cacheRead: fact.count,
+  cacheWrite: fact.count,
+});
+
+/** The keys that only the engine reads. */
+export const engineFacts = {
+  journal,
+  job,
+  park,
+  orchestrator_comment_ids: v.array(fact.id),
+  last_action_comment_id: fact.count,
+  pr_last_comment_id: fact.count,
+  pr_last_review_comment_id: fact.count,
+  pr_last_review_summary_id: fact.count,
+  read_review_ids: v.array(fact.id),
+  answered_command_ids: v.array(fact.id),
+  requirements_revision: fact.hash,
+  dev_resume_count: fact.count,
+  dev_session_tokens: tokens,
+  decomposer_agent: fact.text,
+  decomposer_session_id: fact.sessionId,
+  decomposer_resume_count: fact.count,
+  decomposer_session_tokens: tokens,
+  agent_run_allowance: fact.count,
+  agent_run_limit_displaced: fact.text,
+};
+
+export type EngineFacts = FactsOf<typeof engineFacts>;
+export type EngineState = Facts & EngineFacts;
+export type Journal = v.InferOutput<typeof journal>;
+
+/** The first declared key that holds the wrong kind of value. Unknown keys are nobody's business. */
+export function mistypedKey(state: State, registry: Registry): string | undefined {
+  for (const [key, value] of Object.entries(state)) {
+    const schema = registry.facts.get(key);
+    if (schema && value !== null && !v.is(schema, value)) return key;
+  }
+  return undefined;
+}
+
+/** Call only on a state with no mistyped key. */
+export function typed(state: State): EngineState {
+  return Object.fromEntries(Object.entries(state).filter(([, value]) => value !== null));
+}
+
+export function factAt(state: unknown, path: string): unknown {
+  return path.split('.').reduce((value, key) => (value as State | null | undefined)?.[key], state);
+}
+
+/** The top-level key that `path` starts with, and its value with `value` put in. */
+export function withFactAt(state: State, path: string, value: unknown): State {
+  const [key = '', ...rest] = path.split('.');
+  const inner = (state[key] ?? {}) as State;
+  return { [key]: rest.length === 0 ? value : { ...inner, ...withFactAt(inner, rest.join('.'), value) } };
+}

@@ -1,0 +1,83 @@
+import { ChangeFeed, type IssueRecord } from '@org/github';
+import { HostFiles } from './host-files.ts';
+import { isTrusted, type Repository } from './repository.ts';
+import { SWEEP_EVERY_N_TICKS } from './settings.ts';
+import { workflowLabels } from './snapshot/labels.ts';
+
+/** One issue costs about six free requests to look at, so the sweep takes one every other step. */
+const STEPS_PER_ISSUE = 2;
+const STEPS_PER_LISTING = 360;
+/** A second change within the same second moves no timestamp, so whatever changed is looked at once more. */
+const ECHO_AFTER_MS = 1500;
+
+/** Finds the issues of one repository that deserve a pass: quickly by feeds, and surely by a slow sweep. */
+export class Watcher {
+  readonly #feed: ChangeFeed;
+  /** Issues under way, each with its pull request. The first one is the next to be swept. */
+  readonly #tracked = new Map<number, number | undefined>();
+  readonly #echoes = new Map<number, number>();
+  #polls = 0;
+
+  constructor(private readonly repo: Repository) {
+    this.#feed = new ChangeFeed(repo.github);
+  }
+
+  track(issue: number, pull: number | undefined): void {
+    this.#tracked.set(issue, pull);
+  }
+
+  forget(issue: number): void {
+    this.#tracked.delete(issue);
+  }
+
+  async poll(): Promise<Set<number>> {
+    const step = this.#polls / Math.max(1, this.repo.settings.get(SWEEP_EVERY_N_TICKS));
+    // The feeds' starting point comes before the first listing, so that nothing falls between the two.
+    if (this.#polls === 0) await this.#feed.poll();
+    const listed = step % STEPS_PER_LISTING === 0 ? await this.#list() : [];
+    const changed = this.#polls === 0 ? [] : await this.#changed();
+    this.#polls++;
+
+    const echoes = [...this.#echoes].filter(([, due]) => due <= Date.now()).map(([issue]) => issue);
+    for (const issue of echoes) this.#echoes.delete(issue);
+    for (const issue of changed) this.#echoes.set(issue, Date.now() + ECHO_AFTER_MS);
+    const swept = step % STEPS_PER_ISSUE === 0 ? this.#nextToSweep() : [];
+    return new Set([...listed, ...changed, ...echoes, ...swept]);
+  }
+
+  async #changed(): Promise<number[]> {
+    const { issues, numbers } = await this.#feed.poll();
+    const touched = [...this.#tracked].filter(([issue, pull = 0]) => numbers.has(issue) || numbers.has(pull));
+    const arrived = issues.filter((record) => this.#concerns(record)).map(({ number }) => number);
+    return [...arrived, ...touched.map(([issue]) => issue)].toSorted((a, b) => a - b);
+  }
+
+  /** Every issue that may need work and is not tracked yet. */
+  async #list(): Promise<number[]> {
+    const { github, registry, hostDirectory } = this.repo;
+    const endable = registry.stages.flatMap(({ label, traits }) => (label && traits.delivering ? [label] : []));
+    const lists = await Promise.all([
+      github.issues({ state: 'open' }),
+      ...endable.map((labels) => github.issues({ state: 'closed', labels })),
+    ]);
+    const found = lists.flat().filter((record) => this.#concerns(record));
+    const numbers = [...found.map(({ number }) => number), ...HostFiles.issuesIn(hostDirectory)];
+    return numbers.filter((issue) => !this.#tracked.has(issue));
+  }
+
+  #concerns(record: IssueRecord): boolean {
+    const { registry } = this.repo;
+    const stages = workflowLabels(registry, record).map((label) => registry.stageOf(label));
+    if (record.isPull) return false;
+    if (!record.open) return stages.some((stage) => stage?.traits.delivering);
+    return stages.length === 0 ? isTrusted(this.repo, record.author) : stages.some((stage) => !stage?.traits.terminal);
+  }
+
+  #nextToSweep(): number[] {
+    const [first] = this.#tracked;
+    if (!first) return [];
+    this.#tracked.delete(first[0]);
+    this.#tracked.set(...first);
+    return [first[0]];
+  }
+}

@@ -1,0 +1,60 @@
+import { mapProse } from './markdown.ts';
+import { MARKER_PREFIX } from './markers.ts';
+
+const ZERO_WIDTH_SPACE = '\u200b';
+const CODE_SPAN = /((?<![`\\])`[^`\n]+`(?!`))/;
+const MAX_PATHS = 20;
+
+/** Makes text that we did not write safe to post: it mentions nobody, hides nothing and forges no marker. */
+export function defuse(text: string): string {
+  const defuseWords = (words: string): string =>
+    words.replaceAll('<!--', '&lt;!--').replaceAll(/(?<![A-Za-z\d])@(?=[A-Za-z\d])/g, `@${ZERO_WIDTH_SPACE}`);
+  const defused = mapProse(text, (prose) =>
+    prose
+      .split(CODE_SPAN)
+      .map((piece, index) => (index % 2 === 0 ? defuseWords(piece) : piece))
+      .join(''),
+  );
+  return breakMarkers(defused);
+}
+
+export function quote(text: string): string {
+  return defuse(text.trim()).replaceAll(/^/gm, '> ');
+}
+
+export function codeBlock(text: string): string {
+  const fence = '`'.repeat(Math.max(3, longestBackticks(text) + 1));
+  return `${fence}text\n${breakMarkers(text.trimEnd())}\n${fence}`;
+}
+
+export function inlineCode(text: string): string {
+  const line = breakMarkers(text).replaceAll(/\s+/g, ' ');
+  const ticks = '`'.repeat(longestBackticks(line) + 1);
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}
+
+export function pathList(paths: readonly string[]): string {
+  const shown = paths.slice(0, MAX_PATHS).map((path) => `- ${inlineCode(path)}`);
+  return [...shown, ...(paths.length > MAX_PATHS ? [`- and ${paths.length - MAX_PATHS} more`] : [])].join('\n');
+}
+
+/** Shortens prose, and says so. */
+export function cut(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const kept = text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+  return `${kept}\n\n_[cut: ${text.length - kept.length} more characters]_`;
+}
+
+/** Joins the parts that are there with blank lines. */
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** Markers are found in a comment's source, so not even code may hold one. */
+function breakMarkers(text: string): string {
+  return text.replaceAll(MARKER_PREFIX, MARKER_PREFIX.replace('<!', `<${ZERO_WIDTH_SPACE}!`));
+}
+
+function longestBackticks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}

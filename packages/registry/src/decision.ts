@@ -1,0 +1,77 @@
+import type { Failure } from '@org/agents';
+import type { Checkout } from '@org/git-worktrees';
+import type { Patch } from './facts.ts';
+import type { Plan } from './plan.ts';
+
+export type Decision = Wait | Plan | Job;
+
+export interface Wait {
+  readonly kind: 'wait';
+  readonly why: string;
+  /** When to look again unasked: at a time on the snapshot's clock, or `soon`, with growing delays. */
+  readonly until?: number | 'soon';
+}
+
+export function wait(why: string, until?: Wait['until']): Wait {
+  return { kind: 'wait', why, until };
+}
+
+/** Only a developer may change the checkout. Any other role that does so parks the issue. */
+export type Role = 'decomposer' | 'developer' | 'reviewer';
+
+export interface AgentTask {
+  readonly role: Role;
+  /** What to do. The engine puts the issue, and whatever is unread, in front of it. */
+  readonly prompt: string;
+  /** Starts a new session although the role has one. Reviewers always do. */
+  readonly fresh?: boolean;
+  /** Facts to save before the run starts. */
+  readonly record?: Patch;
+}
+
+export interface CommandsTask {
+  /** Run in order, in the issue's worktree, until one fails. */
+  readonly commands: readonly string[];
+  readonly timeoutSeconds: number;
+}
+
+export type AgentJob = { readonly kind: 'agent'; readonly handler: string } & AgentTask;
+export type CommandsJob = { readonly kind: 'commands'; readonly handler: string } & CommandsTask;
+export type Job = AgentJob | CommandsJob;
+
+/** `handler` names an entry of the same stage's or guard's `results` (agents) or `commandResults` (commands). */
+export const job = {
+  agent: (handler: string, task: AgentTask): AgentJob => ({ kind: 'agent', handler, ...task }),
+  commands: (handler: string, task: CommandsTask): CommandsJob => ({ kind: 'commands', handler, ...task }),
+};
+
+interface Run {
+  readonly before: Checkout;
+  readonly after: Checkout;
+}
+
+export interface AgentRun extends Run {
+  /** Only an `answered` run has a message to act on. */
+  readonly outcome: 'answered' | 'timeout' | 'failed';
+  readonly message: string;
+  readonly failure?: Failure;
+  readonly exitCode: number;
+  /** The end of the CLI's error output. */
+  readonly stderr: string;
+  readonly backend: string;
+  readonly sessionId?: string;
+  /** The requirements that the run was given. */
+  readonly requirements: string;
+}
+
+export interface CommandRun extends Run {
+  readonly steps: readonly CommandStep[];
+}
+
+export interface CommandStep {
+  readonly command: string;
+  readonly exitCode: number;
+  readonly timedOut: boolean;
+  /** The end of its output. */
+  readonly output: string;
+}

@@ -1,0 +1,12 @@
+export type { Backend, Failure } from '@org/agents';
+export { parsedBy, setting, type Setting } from '@org/config';
+export type { Checkout } from '@org/git-worktrees';
+export type { Comment, Review } from '@org/github';
+export { toAscii, type Change } from '@org/pinned-state';
+export * from './decision.ts';
+export * from './facts.ts';
+export type { PlacedStage } from './graph.ts';
+export type * from './issue.ts';
+export * from './plan.ts';
+export * from './plugin.ts';
+export * from './registry.ts';

@@ -1,0 +1,96 @@
+import type { Setting } from '@org/config';
+import type { History } from '@org/git';
+import type { Checkout } from '@org/git-worktrees';
+import type { Account, Comment, Pull, Review } from '@org/github';
+import type { Change } from '@org/pinned-state';
+import type { Decision } from './decision.ts';
+import type { Facts } from './facts.ts';
+import type { Park, Traits } from './plugin.ts';
+
+/** One reading of an issue: all that a decision may rest on. Nothing here can write. */
+export interface Issue<Own = unknown> {
+  readonly repo: { readonly slug: string; readonly baseBranch: string };
+  readonly number: number;
+  readonly title: string;
+  readonly body: string;
+  readonly open: boolean;
+  readonly author: Account & { readonly trusted: boolean };
+  readonly labels: readonly string[];
+  readonly stage: { readonly name: string; readonly traits: Traits };
+  readonly state: Facts & Own;
+  /** The name of the machine that this pass runs on. */
+  readonly host: string;
+  readonly branch: string;
+  /** The path of the issue's worktree on this host. */
+  readonly worktree: string;
+  readonly pull?: PullRequest;
+  readonly inbox: Inbox;
+  /** The park that stands, if any. */
+  readonly park?: NamedPark;
+  /** The park that this decision ends, and what ended it. */
+  readonly resumed?: Resumption;
+  readonly git: GitView;
+  /** The people to call, as `@a @b`. */
+  readonly mentions: string;
+  /** Epoch milliseconds, by GitHub's clock. */
+  readonly now: number;
+  setting<T>(setting: Setting<T>): T;
+  /** Asks the plugins' checks. `undefined` means that all of them pass. */
+  check(point: CheckPoint): Promise<Decision | undefined>;
+}
+
+export type CheckPoint = 'push' | 'ready-ping';
+
+export interface PullRequest extends Pull {
+  /** Submitted reviews by trusted people, oldest first. */
+  readonly reviews: readonly Review[];
+  /** What our own account has posted in its conversation. */
+  readonly ownComments: readonly Comment[];
+}
+
+export type NamedPark = Park & { readonly reason: string };
+
+export interface Resumption {
+  readonly park: NamedPark;
+  readonly by: 'reply' | 'continue' | 'retry' | 'healing';
+}
+
+export type Surface = 'issue' | 'pull' | 'inline' | 'review';
+
+export interface Message {
+  readonly surface: Surface;
+  readonly id: number;
+  readonly author: string;
+  readonly body: string;
+  readonly at: number;
+  /** Where an inline comment points. */
+  readonly place?: { readonly path: string; readonly line?: number; readonly hunk: string };
+}
+
+/** What trusted people have said, and which of it no agent has been given yet. */
+export interface Inbox {
+  /** The issue's thread, with our own posts and without `unread`. */
+  readonly thread: readonly Message[];
+  /** What the next agent run is given. Only a stage that takes feedback sees the pull request's surfaces here. */
+  readonly unread: readonly Message[];
+  /** What people have said on any surface, read or not. */
+  readonly all: readonly Message[];
+  /** Whether the title, the body or a comment already read has changed. */
+  readonly edited: boolean;
+  /** Whether the requirements have changed: an edit, or a comment that is neither feedback nor a reply to a park. */
+  readonly drift: boolean;
+  /** Names the requirements as they stand. It changes only with drift. */
+  readonly requirements: string;
+  /** Marks `unread` and any edit as read. Agent runs do this by themselves. */
+  readonly markRead: Change;
+}
+
+/** Lazy, read-only questions to git. A failed one throws, and the pass is tried again. */
+export interface GitView {
+  checkout(): Promise<Checkout>;
+  /** The tips of the base branch and of the issue's branch on the remote. */
+  remote(): Promise<{ readonly base: string; readonly head?: string }>;
+  /** Whether the checkout has commits that have never been pushed. */
+  hasUnpublished(): Promise<boolean>;
+  readonly history: History;
+}
