@@ -1,0 +1,58 @@
+import { NOTHING_TO_FIX, short } from '@org/delivery';
+import { definePlugin, defineStage, fact, plan, timestamp, wait } from '@org/registry';
+import type { FactsOf, PullRequest, Review } from '@org/registry';
+
+const pingFacts = { ready_ping_sha: fact.sha, ready_ping_approval: fact.text };
+
+const inReview = defineStage({
+  name: 'in_review',
+  label: 'in_review',
+  color: 'd93f0b',
+  description: 'Waiting for a person to merge',
+  transitions: ['fixing'],
+  traits: { delivering: true, needsPull: true, needsApproval: true, takesFeedback: true },
+  state: pingFacts,
+  parks: {
+    unmergeable: {
+      summary: 'The pull request conflicts with its base branch.',
+      endsOn: 'reply',
+      replyTo: 'developer',
+      heals: ({ pull }) => pull?.mergeable === true,
+    },
+  },
+
+  async decide(issue) {
+    const { pull, state, inbox } = issue;
+    if (inbox.unread.length > 0) {
+      return plan()
+        .set({ ...NOTHING_TO_FIX, pending_fix_at: timestamp(issue.now) })
+        .goTo('fixing');
+    }
+    // Only conflicts count here. Required reviews and the like are for the person who is about to be called.
+    if (pull?.mergeable === undefined) return wait('GitHub is working out whether it can be merged', 'soon');
+    if (!pull.mergeable) return plan().park('unmergeable');
+
+    const { head = '' } = await issue.git.remote();
+    if (state.ready_ping_sha === head && state.ready_ping_approval === state.approval?.id)
+      return wait('it is ready to merge');
+    const verdicts = verdictsOn(pull, head);
+    if (verdicts.includes('CHANGES_REQUESTED')) return wait('a person has asked for changes');
+    const passed = state.approval !== undefined && state.docs_checked_sha === head;
+    if (!passed && !verdicts.includes('APPROVED')) return wait('this head has not been reviewed and documented');
+
+    const ping = plan()
+      .about(head)
+      .comment(`:bell: ${issue.mentions} #${pull.number} is ready for you to review and merge, at ${short(head)}.`)
+      .set<FactsOf<typeof pingFacts>>({ ready_ping_sha: head, ready_ping_approval: state.approval?.id ?? null });
+    return (await issue.check('ready-ping')) ?? ping;
+  },
+});
+
+/** Each person's latest verdict, where it is about this head. A mere comment leaves a verdict standing. */
+function verdictsOn({ reviews }: PullRequest, head: string): string[] {
+  const latest = new Map<string, Review>();
+  for (const review of reviews) if (review.state !== 'COMMENTED') latest.set(review.author.login, review);
+  return [...latest.values()].filter(({ commit }) => commit === head).map(({ state }) => state);
+}
+
+export default definePlugin({ name: 'in-review', stages: [inReview] });

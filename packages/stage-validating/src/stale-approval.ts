@@ -1,0 +1,23 @@
+import { standingApproval } from '@org/delivery';
+import { plan, type Guard } from '@org/registry';
+import type { RevisionFacts } from './revision.ts';
+
+/** Sends an issue back to review when what was approved is no longer what is there. */
+export const staleApproval: Guard = {
+  name: 'stale_approval',
+  priority: 50,
+  appliesTo: 'needsApproval',
+  transitions: ['validating'],
+
+  async decide(issue) {
+    const { state, inbox } = issue;
+    // An issue that a person moved here by hand has no approval to go stale.
+    const stale = state.approval ? !(await standingApproval(issue)) : inbox.drift || state.developer_report_owed;
+    if (!stale) return undefined;
+    const why = inbox.drift ? 'The requirements have changed' : 'What was approved has changed';
+    return plan()
+      .commentOnPull(`:leftwards_arrow_with_hook: ${why}, so this goes back to review.`)
+      .set<RevisionFacts>({ approval: null, review_round: 0, developer_report_owed_round_reset: inbox.drift || null })
+      .goTo('validating');
+  },
+};
