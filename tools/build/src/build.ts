@@ -1,0 +1,39 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { bundle, type Program } from './bundle.ts';
+
+const SHEBANG = '#!/usr/bin/env node\n';
+
+export interface BuildOptions {
+  /** Also delete what earlier builds left. A program still running from `dist` may yet load those chunks. */
+  readonly clean: boolean;
+}
+
+/** Builds the programs into `<root>/dist`. Whoever starts one meanwhile gets the old build or the new, whole. */
+export async function build(root: string, programs: readonly Program[], options: BuildOptions): Promise<void> {
+  const dist = join(root, 'dist');
+  const files = (await Promise.all(programs.map((program) => bundle(root, program)))).flat();
+  const entries = new Set(programs.map(({ name }) => join(dist, `${name}.js`)));
+
+  await mkdir(dist, { recursive: true });
+  // Chunks first: an entry must never name a chunk that is not there yet.
+  for (const chunk of files.filter(({ path }) => !entries.has(path))) {
+    await replace(chunk.path, chunk.text, 0o644);
+  }
+  for (const { path, text } of files.filter((file) => entries.has(file.path))) {
+    await replace(path, text.startsWith('#!') ? text : SHEBANG + text, 0o755);
+  }
+  if (options.clean) await removeAllBut(dist, new Set(files.map(({ path }) => basename(path))));
+}
+
+async function replace(path: string, text: string, mode: number): Promise<void> {
+  const draft = `${path}.${randomUUID()}.tmp`;
+  await writeFile(draft, text, { mode });
+  await rename(draft, path);
+}
+
+async function removeAllBut(directory: string, kept: ReadonlySet<string>): Promise<void> {
+  const stale = (await readdir(directory)).filter((name) => !kept.has(name));
+  await Promise.all(stale.map((name) => rm(join(directory, name), { recursive: true, force: true })));
+}

@@ -1,0 +1,2 @@
+export { build, type BuildOptions } from './build.ts';
+export type { Program } from './bundle.ts';
