@@ -1,0 +1,24 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { readEnvFile, Settings, type Problem } from '@org/config';
+import { SKIP_DOTENV } from './settings.ts';
+
+export interface Environment {
+  /** Holds `.env` and, by default, the logs: a source checkout's own root, or else the user's config folder. */
+  readonly home: string;
+  readonly settings: Settings;
+  readonly warnings: readonly string[];
+  readonly problems: readonly Problem[];
+}
+
+/** The process environment laid over the `.env` file. The working directory's `.env` is never read. */
+export function loadEnvironment(): Environment {
+  // The bundle lives in `dist`, one level below the package's root.
+  const root = resolve(import.meta.dirname, '..');
+  const home = existsSync(join(root, 'nx.json')) ? root : join(homedir(), '.config', 'orchestrator');
+  const path = join(home, '.env');
+  const skipped = new Settings(process.env).ifValid(SKIP_DOTENV) === true || !existsSync(path);
+  const { variables, warnings, problems } = skipped ? { variables: {}, warnings: [], problems: [] } : readEnvFile(path);
+  return { home, settings: new Settings({ ...variables, ...process.env }), warnings, problems };
+}

@@ -1,0 +1,152 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { parsedBy, setting, type Setting } from '@org/config';
+import { parseRepos, parseSlug, type RepoEntry } from './repos.ts';
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+export function expandPath(text: string): string {
+  return resolve(text.replace(/^~(?=\/|$)/, homedir()));
+}
+
+function path(name: string, shownDefault: string, meaning: string): Setting<string | undefined> {
+  return setting.optional(
+    { name, meaning, fallback: '', expects: 'a path', schema: parsedBy(expandPath) },
+    shownDefault,
+  );
+}
+
+/** `false` switches the file off. */
+function sinkPath(name: string, fallback: string, shownDefault: string, meaning: string): Setting<string | boolean> {
+  const parse = (text: string): string | boolean =>
+    text === 'on' || (!/^(|off|disabled|none)$/i.test(text) && expandPath(text));
+  return {
+    name,
+    meaning,
+    fallback,
+    shownDefault,
+    keepsBlank: true,
+    expects: 'a path, or off',
+    schema: parsedBy(parse),
+  };
+}
+
+function url(name: string, shownDefault: string, meaning: string): Setting<string | undefined> {
+  const parse = (text: string): string => {
+    const parsed = URL.canParse(text) ? new URL(text) : undefined;
+    if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new Error('that is not a web address');
+    if (parsed.protocol === 'http:' && !LOOPBACK.test(parsed.hostname))
+      throw new Error('the token would travel unencrypted');
+    if (parsed.username || parsed.password || parsed.search || parsed.hash)
+      throw new Error('it has a login, a query or a fragment');
+    return parsed.href.replace(/\/+$/, '');
+  };
+  const expects = 'an https:// address, or an http:// one on loopback';
+  return setting.optional({ name, meaning, fallback: '', expects, schema: parsedBy(parse) }, shownDefault);
+}
+
+export const REPOS = setting.optional<RepoEntry[]>(
+  {
+    name: 'REPOS',
+    meaning: 'Several repositories, in place of the next four settings.',
+    fallback: '',
+    expects: 'owner/name|clone_path|base_branch[|remote[|parallel_limit]], with a semicolon between entries',
+    schema: parsedBy(parseRepos),
+  },
+  'none',
+);
+export const REPO = setting.optional(
+  {
+    name: 'REPO',
+    meaning: 'The repository to serve.',
+    fallback: '',
+    expects: 'owner/name',
+    schema: parsedBy(parseSlug),
+  },
+  "that of the clone's remote",
+);
+export const TARGET_REPO_ROOT = path('TARGET_REPO_ROOT', 'the current clone', 'Its local clone.');
+export const BASE_BRANCH = setting.optional(
+  setting.text('BASE_BRANCH', '', 'The branch that pull requests go into.'),
+  "the clone's default branch",
+);
+export const REMOTE_NAME = setting.text('REMOTE_NAME', 'origin', 'Its remote in the clone.');
+export const WORKTREES_DIR = path(
+  'WORKTREES_DIR',
+  '`wt-orchestrator` beside the first clone',
+  'Where worktrees, claims and saved runs go.',
+);
+
+export const TOKEN_FILE = path(
+  'ORCHESTRATOR_TOKEN_FILE',
+  '`~/.config/<owner>/<name>/token`',
+  'The file with the GitHub token, read if `GITHUB_TOKEN` is not exported.',
+);
+export const GITHUB_API_URL = url('GITHUB_API_URL', 'that of the server', 'The REST API.');
+export const GITHUB_SERVER_URL = url(
+  'GITHUB_SERVER_URL',
+  'that of the API, or `https://github.com`',
+  'The server that git talks to.',
+);
+export const GITHUB_PACING = setting.flag(
+  'GITHUB_PACING',
+  'on',
+  'Whether requests go one at a time and writes a second apart. Limit replies are obeyed either way.',
+);
+
+export const AGENT_GIT_NAME = setting.text('AGENT_GIT_NAME', 'orchestrator', 'The author and committer of commits.');
+export const AGENT_GIT_EMAIL = setting.text(
+  'AGENT_GIT_EMAIL',
+  'orchestrator@users.noreply.github.com',
+  'Their address.',
+);
+
+export const MAX_PARALLEL_GLOBAL = setting.count(
+  'MAX_PARALLEL_ISSUES_GLOBAL',
+  3,
+  'Agents and commands that run at once.',
+  1,
+);
+export const MAX_PARALLEL_PER_REPO = setting.count(
+  'MAX_PARALLEL_ISSUES_PER_REPO',
+  1,
+  'The same, for each repository.',
+  1,
+);
+export const SHUTDOWN_GRACE_SECONDS = setting.seconds(
+  'SHUTDOWN_GRACE_SECONDS',
+  30,
+  'Seconds from a signal to a forced exit.',
+);
+
+export const LOG_DIR = path('LOG_DIR', '`logs` beside the `.env` file', 'Where `orchestrator.log` goes.');
+export const EVENT_LOG_PATH = sinkPath('EVENT_LOG_PATH', 'off', 'off', 'The audit log.');
+export const ANALYTICS_LOG_PATH = sinkPath(
+  'ANALYTICS_LOG_PATH',
+  'on',
+  '`analytics.jsonl` in `LOG_DIR`',
+  'The analytics log.',
+);
+export const SKIP_DOTENV = setting.flag('ORCHESTRATOR_SKIP_DOTENV', 'off', 'Whether the `.env` file is left unread.');
+
+export const hostSettings: readonly Setting[] = [
+  REPOS,
+  REPO,
+  TARGET_REPO_ROOT,
+  BASE_BRANCH,
+  REMOTE_NAME,
+  WORKTREES_DIR,
+  TOKEN_FILE,
+  GITHUB_API_URL,
+  GITHUB_SERVER_URL,
+  GITHUB_PACING,
+  AGENT_GIT_NAME,
+  AGENT_GIT_EMAIL,
+  MAX_PARALLEL_GLOBAL,
+  MAX_PARALLEL_PER_REPO,
+  SHUTDOWN_GRACE_SECONDS,
+  LOG_DIR,
+  EVENT_LOG_PATH,
+  ANALYTICS_LOG_PATH,
+  SKIP_DOTENV,
+];

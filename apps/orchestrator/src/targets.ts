@@ -1,0 +1,113 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, sep } from 'node:path';
+import type { Problem, Settings } from '@org/config';
+import { Git } from '@org/git';
+import { parseSlug, type RepoEntry } from './repos.ts';
+import { BASE_BRANCH, expandPath, REMOTE_NAME, REPO, REPOS, TARGET_REPO_ROOT, TOKEN_FILE } from './settings.ts';
+
+/** A repository to serve, with its clone checked and its token found. */
+export interface Target extends RepoEntry {
+  readonly token: string;
+}
+
+/** Works out the repositories from the settings and their clones. Whatever is wrong goes into `problems`. */
+export async function findTargets(settings: Settings, problems: Problem[]): Promise<Target[]> {
+  if (settings.problems([REPOS]).length > 0) return [];
+  const listed = settings.get(REPOS)?.map((entry) => ({ ...entry, clone: expandPath(entry.clone) }));
+  const targets: Target[] = [];
+  for (const entry of listed ?? (await singleEntry(settings, problems))) {
+    if (listed) await checkClone(entry.clone, 'REPOS', problems);
+    if (!/^(?!-)[^\s~^:?*[\\]+$/.test(entry.baseBranch)) {
+      problems.push({
+        what: `"${entry.baseBranch}" is not a branch name.`,
+        fix: `Correct the base branch of ${entry.slug}.`,
+      });
+    }
+    const token = tokenFor(settings, entry, problems);
+    if (token) targets.push({ ...entry, token });
+  }
+  return targets;
+}
+
+async function singleEntry(settings: Settings, problems: Problem[]): Promise<RepoEntry[]> {
+  const clone = settings.get(TARGET_REPO_ROOT) ?? (await topOf(process.cwd())) ?? process.cwd();
+  const isClone = await checkClone(clone, 'TARGET_REPO_ROOT', problems);
+  if (settings.problems([REPO]).length > 0) return [];
+
+  const git = new Git(clone);
+  const remote = settings.get(REMOTE_NAME);
+  const slug = settings.get(REPO) ?? (isClone ? await slugOf(git, remote) : undefined);
+  if (!slug && isClone) {
+    problems.push({
+      what: `REPO is not set, and the remote "${remote}" of ${clone} names no repository.`,
+      fix: 'Set it to owner/name.',
+    });
+  }
+  const baseBranch = settings.get(BASE_BRANCH) ?? (isClone ? await defaultBranchOf(git, remote) : 'main');
+  return slug ? [{ slug, clone, baseBranch, remote }] : [];
+}
+
+async function topOf(directory: string): Promise<string | undefined> {
+  const result = await new Git(directory).attempt(['rev-parse', '--show-toplevel']);
+  return result.ok ? result.stdout.toString().trimEnd() : undefined;
+}
+
+async function checkClone(clone: string, name: string, problems: Problem[]): Promise<boolean> {
+  const isClone = existsSync(clone) && (await topOf(clone)) === realpathSync(clone);
+  if (!isClone) {
+    problems.push({
+      what: `${clone} is not the top of a git checkout that this user owns.`,
+      fix: `Clone the repository, and give that path in ${name}.`,
+    });
+  }
+  return isClone;
+}
+
+async function slugOf(git: Git, remote: string): Promise<string | undefined> {
+  const url = (await git.query(['config', '--get', `remote.${remote}.url`])) ?? '';
+  const [, slug] = /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/]+:)([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
+  try {
+    return slug && parseSlug(slug);
+  } catch {
+    return undefined;
+  }
+}
+
+async function defaultBranchOf(git: Git, remote: string): Promise<string> {
+  const prefix = `refs/remotes/${remote}/`;
+  const listing = await git.text([
+    'for-each-ref',
+    '--format=%(if)%(symref)%(then)%(symref)%(else)%(refname)%(end)',
+    ...['HEAD', 'main', 'master'].map((name) => prefix + name),
+  ]);
+  return (
+    listing.split('\n', 1)[0]?.slice(prefix.length) ||
+    ((await git.query(['symbolic-ref', '--quiet', '--short', 'HEAD'])) ?? 'main')
+  );
+}
+
+function tokenFor(settings: Settings, { slug, clone }: RepoEntry, problems: Problem[]): string | undefined {
+  const path = settings.get(TOKEN_FILE) ?? join(homedir(), '.config', slug, 'token');
+  const complain = (what: string, fix: string): undefined => void problems.push({ what, fix });
+  const exported = settings.variables['GITHUB_TOKEN']?.trim();
+  if (!exported && existsSync(path) && existsSync(clone) && realpathSync(path).startsWith(realpathSync(clone) + sep)) {
+    return complain(`The token file ${path} is inside the clone, where agents can read it.`, 'Move it outside.');
+  }
+  let token = exported;
+  try {
+    token ||= readFileSync(path, 'utf8').trim();
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code !== 'ENOENT')
+      return complain(`The token file ${path} cannot be read (${code}).`, 'Make it a file that this user can read.');
+  }
+  if (!token)
+    return complain(`There is no GitHub token for ${slug}.`, `Export GITHUB_TOKEN, or save the token in ${path}.`);
+  if (!/^[!-~]+$/.test(token))
+    return complain(
+      `The GitHub token for ${slug} has spaces or special characters in it.`,
+      'Save just the token itself.',
+    );
+  return token;
+}

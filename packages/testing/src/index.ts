@@ -1,0 +1,17 @@
+export type { AgentCall, RawOutput, Script } from './agent-call.ts';
+export {
+  crashTest,
+  FAULTS,
+  type CrashOptions,
+  type CrashReport,
+  type Fault,
+  type Harm,
+  type Journey,
+} from './crash-harness.ts';
+export type { Daemon, Exit } from './daemon.ts';
+export { differences, endStateOf } from './end-state.ts';
+export { BOT, OPERATOR, type IssueView } from './issue-view.ts';
+export * from './script.ts';
+export type { RecordedRun } from './scripted-agents.ts';
+export { SCRIPTED_USAGE, streamOf } from './streams.ts';
+export { World, type Variables, type WorldOptions } from './world.ts';

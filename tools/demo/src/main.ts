@@ -1,0 +1,60 @@
+import { join } from 'node:path';
+import { oneRoundOfChanges, World, type IssueView } from '@org/testing';
+
+const STAGES: Readonly<Record<string, string>> = {
+  'workflow:decomposing': 'The decomposer sizes up the issue.',
+  'workflow:ready': 'It fits one pull request.',
+  'workflow:implementing': 'The developer works on it in a worktree of its own.',
+  'workflow:validating': 'A fresh reviewer judges the pull request.',
+  'workflow:fixing': 'The findings go back to the developer.',
+  'workflow:documenting': 'The developer brings the docs up to date.',
+  in_review: 'It is time for a person.',
+  done: 'The branch and the worktree are gone.',
+};
+
+function say(text = ''): void {
+  process.stdout.write(`${text}\n`);
+}
+
+/** Prints each label and comment as the daemon writes it. */
+function narrate(world: World, issue: IssueView): void {
+  world.forge.intercept = ({ method, path, body }) => {
+    const { labels, title, body: text = '' } = (body ?? {}) as { labels?: string[]; title?: string; body?: string };
+    if (method !== 'POST' || text.startsWith('<!--')) return undefined;
+    if (labels?.[0]) say(`\n[${labels[0]}] ${STAGES[labels[0]]}`);
+    else if (title) say(`  opens a pull request: ${title}`);
+    else if (text)
+      say(`  on ${path.includes(`/issues/${issue.number}/`) ? 'the issue' : 'the pull request'}: ${gist(text)}`);
+    return undefined;
+  };
+}
+
+function gist(comment: string): string {
+  const [opening = '', second = ''] = comment.split('\n\n');
+  const line = opening.includes('Changes requested') ? `${opening}: ${second}` : opening;
+  return line.replace(/^(:\w+:|#+) /, '');
+}
+
+const world = await World.create({
+  cli: join(import.meta.dirname, 'orchestrator.js'),
+  script: oneRoundOfChanges,
+  settings: { REVIEW_AGENT: 'claude', VERIFY_COMMANDS: 'git diff --check HEAD~1' },
+});
+try {
+  say('This is the real daemon, with real git, on a local stand-in for GitHub.');
+  say('The agents are scripted: no model is called, nothing is spent, and their usage figures are made up.');
+  const issue = world.file();
+  narrate(world, issue);
+  say(`\nYou file #${issue.number}, "${world.repo.issue(issue.number).title}".`);
+
+  const daemon = world.start();
+  await world.until(() => issue.pings.length > 0);
+  say(`\nThe pull request has these commits:\n${(await issue.subjects()).map((subject) => `  ${subject}`).join('\n')}`);
+  say(`\nYou merge #${issue.pull.number}.`);
+  await issue.merge();
+  await world.until(() => issue.labels.join() === 'done');
+  await daemon.stop();
+  say(`\n#${issue.number} is done. To serve a repository of your own, see README.md.`);
+} finally {
+  await world.close();
+}
