@@ -1,0 +1,2 @@
+export { checkGuarantees } from './guarantees/check.ts';
+export { checkLayers } from './layers/check.ts';
