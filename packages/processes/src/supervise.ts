@@ -7,6 +7,8 @@ import type { Environment } from './environment.ts';
 
 const KILL_AFTER_MS = 5000;
 const PIPE_GRACE_MS = 1000;
+/** A timer that is set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Launch {
   readonly cwd: string;
@@ -41,7 +43,7 @@ export async function supervise(child: ChildProcess, launch: Launch): Promise<Ex
     timers.push(setTimeout(() => signalGroup('SIGKILL'), KILL_AFTER_MS));
   };
   const onShutdown = (): void => stop('shutdown');
-  timers.push(setTimeout(() => stop('timeout'), launch.timeoutMs));
+  timers.push(setTimeout(() => stop('timeout'), Math.min(launch.timeoutMs, LONGEST_TIMER_MS)));
   launch.signal.addEventListener('abort', onShutdown);
   if (launch.signal.aborted) onShutdown();
 
