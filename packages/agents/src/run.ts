@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { spawnOptions, supervise, tailOf, type Exit, type Launch } from '@org/processes';
 import type { Backend, Transcript } from './backend.ts';
 
@@ -23,10 +23,25 @@ export async function runAgent(invocation: Invocation, launch: Launch): Promise<
   child.stdin.on('error', () => {}).end(prompt);
 
   const reader = backend.reader();
-  createInterface({ input: child.stdout, crlfDelay: Infinity }).on('line', (line) => reader.event(parseLine(line)));
+  const unfinishedLine = readLines(child.stdout, (line) => reader.event(parseLine(line)));
   const stderr = tailOf(child.stderr);
   const exit = await supervise(child, launch);
+  reader.event(parseLine(unfinishedLine()));
   return { ...exit, ...reader.finish(stderr()), stderr: stderr() };
+}
+
+/** Splits at line feeds only. Newer versions of `readline` also split at U+2028, which JSON strings may hold. */
+function readLines(stream: Readable, onLine: (line: string) => void): () => string {
+  let unfinished = '';
+  stream.setEncoding('utf8').on('data', (chunk: string) => {
+    const [first = '', ...rest] = chunk.split('\n');
+    unfinished += first;
+    for (const next of rest) {
+      onLine(unfinished);
+      unfinished = next;
+    }
+  });
+  return () => unfinished;
 }
 
 function parseLine(line: string): unknown {
