@@ -1,0 +1,89 @@
+import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Conditions } from './conditions.ts';
+import type { Answer, Caller, Fate, Intercept, LoggedRequest, Protocol, Received } from './exchange.ts';
+import { Refusal } from './model/refusal.ts';
+import type { Site } from './model/site.ts';
+
+export interface Controls {
+  conditions: Conditions;
+  /** Appended to as each request finishes. */
+  requests: LoggedRequest[];
+  /** Awaited before each authenticated request is handled. */
+  intercept?: Intercept;
+}
+
+type Outcome = { readonly send: 'nothing' } | { readonly send: 'all' | 'half'; readonly answer: Answer };
+
+/** What happens to every request, API or git: latency, authentication, its fate and the log. */
+export class Gateway {
+  readonly #applying = new Set<Promise<Answer>>();
+
+  constructor(
+    private readonly controls: Controls,
+    private readonly site: Site,
+    private readonly closing: AbortSignal,
+  ) {}
+
+  async serve(protocol: Protocol, request: Received, response: ServerResponse): Promise<void> {
+    const token = protocol.tokenOf(request.headers.get('authorization') ?? '');
+    const caller = this.site.tokens.find((known) => known.token === token);
+    const { method, url } = request;
+    const incoming = { ...protocol.describe(request), method, query: url.search, login: caller?.login };
+
+    const { latencyMs } = this.controls.conditions;
+    if (latencyMs > 0) await sleep(latencyMs, undefined, { ref: false });
+    let outcome: Outcome;
+    try {
+      if (!caller) throw new Refusal(401, 'Bad credentials');
+      outcome = await this.#meet(await this.controls.intercept?.(incoming), protocol, request, caller);
+    } catch (error) {
+      const status = error instanceof Refusal ? error.status : 500;
+      outcome = { send: 'all', answer: protocol.failure(status, error instanceof Error ? error.message : 'Failed') };
+    }
+    this.controls.requests.push({ ...incoming, status: outcome.send === 'all' ? outcome.answer.status : 'dropped' });
+    deliver(outcome, response);
+  }
+
+  /** Waits for the requests being applied, but not for those that an intercept holds. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.#applying);
+  }
+
+  async #meet(fate: Fate | undefined, protocol: Protocol, request: Received, caller: Caller): Promise<Outcome> {
+    if (this.closing.aborted) return { send: 'nothing' };
+    if (!fate) return { send: 'all', answer: await this.#apply(protocol, request, caller) };
+    if ('status' in fate) {
+      return { send: 'all', answer: protocol.failure(fate.status, fate.message ?? 'Injected failure', fate.headers) };
+    }
+    if ('cut' in fate) {
+      // A 304 would have no body to cut.
+      const headers = new Headers(request.headers);
+      headers.delete('if-none-match');
+      return { send: 'half', answer: await this.#apply(protocol, { ...request, headers }, caller) };
+    }
+    if (fate.drop === 'after') {
+      await this.#apply(protocol, request, caller);
+      await fate.meanwhile?.();
+    }
+    return { send: 'nothing' };
+  }
+
+  #apply(protocol: Protocol, request: Received, caller: Caller): Promise<Answer> {
+    const answer = protocol.answer(request, caller);
+    this.#applying.add(answer);
+    return answer.finally(() => this.#applying.delete(answer));
+  }
+}
+
+export function send({ status, headers, body }: Answer, response: ServerResponse): void {
+  response.writeHead(status, { ...headers, ...(body.length > 0 && { 'content-length': body.length }) }).end(body);
+}
+
+function deliver(outcome: Outcome, response: ServerResponse): void {
+  if (outcome.send === 'all') return send(outcome.answer, response);
+  if (outcome.send === 'nothing' || outcome.answer.body.length === 0) return void response.destroy();
+  const { status, headers, body } = outcome.answer;
+  response.writeHead(status, { ...headers, 'content-length': body.length });
+  response.write(body.subarray(0, body.length >> 1), () => response.destroy());
+}

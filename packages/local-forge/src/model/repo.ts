@@ -1,0 +1,126 @@
+import type { NewCommit } from './bare-repository.ts';
+import { commit, withFreshBranches } from './branches.ts';
+import { addCheckRun, addStatus, type NewCheckRun, type NewStatus } from './checks.ts';
+import { addComment, deleteComment, editComment } from './comments.ts';
+import { deleteIssue, editItem, type IssueEdit } from './items.ts';
+import { addLabels, createIssue, removeLabel, type NewIssue } from './labels.ts';
+import { isPull, itemOf, pullOf, pullsOf, rowsOn, tipOf } from './lookup.ts';
+import { createPull, merge, type MergeMethod, type NewPull } from './pulls.ts';
+import type { Actor, CheckRun, Comment, CommitStatus, Issue, Label, Pull } from './records.ts';
+import type { Review, ReviewEvent, Settings } from './records.ts';
+import { addReview, submitReview, type NewReview } from './reviews.ts';
+import type { Store } from './store.ts';
+
+/**
+ * A repository, for code in the same process. It runs the operations that the HTTP routes run, never lags,
+ * and returns copies. What GitHub would refuse throws a `Refusal`.
+ */
+export class Repo {
+  readonly slug: string;
+  readonly defaultBranch: string;
+  readonly gitDirectory: string;
+  readonly settings: Settings;
+  readonly labels: Label[];
+  readonly #store: Store;
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.slug = store.state.slug;
+    this.defaultBranch = store.state.defaultBranch;
+    this.gitDirectory = store.git.directory;
+    this.settings = store.state.settings;
+    this.labels = store.state.labels;
+  }
+
+  /** Leaves out pull requests. */
+  issues(): Issue[] {
+    return structuredClone(this.#store.state.items.filter((item) => !isPull(item)));
+  }
+
+  issue(number: number): Issue {
+    return structuredClone(itemOf(this.#store.state, number));
+  }
+
+  pulls(): Pull[] {
+    return structuredClone(pullsOf(this.#store.state));
+  }
+
+  pull(number: number): Pull {
+    return structuredClone(pullOf(this.#store.state, number));
+  }
+
+  comments(number: number): Comment[] {
+    return structuredClone(rowsOn(this.#store.state, number, this.#store.state.comments));
+  }
+
+  reviews(number: number): Review[] {
+    return structuredClone(rowsOn(this.#store.state, number, this.#store.state.reviews));
+  }
+
+  createIssue(by: Actor, fields: NewIssue): Issue {
+    return structuredClone(createIssue(this.#store, by, fields));
+  }
+
+  /** Also edits, closes and reopens a pull request. */
+  editIssue(by: Actor, number: number, edit: IssueEdit): Issue {
+    return structuredClone(editItem(this.#store, by, number, edit));
+  }
+
+  deleteIssue(number: number): void {
+    deleteIssue(this.#store, number);
+  }
+
+  addLabel(by: Actor, number: number, name: string): void {
+    addLabels(this.#store, by, number, [name]);
+  }
+
+  removeLabel(by: Actor, number: number, name: string): void {
+    removeLabel(this.#store, by, number, name);
+  }
+
+  comment(by: Actor, number: number, body: string): Comment {
+    return structuredClone(addComment(this.#store, by, number, body));
+  }
+
+  editComment(id: number, body: string): Comment {
+    return structuredClone(editComment(this.#store, id, body));
+  }
+
+  deleteComment(id: number): void {
+    deleteComment(this.#store, id);
+  }
+
+  async createPull(by: Actor, fields: NewPull): Promise<Pull> {
+    return structuredClone(await createPull(this.#store, by, fields));
+  }
+
+  review(by: Actor, number: number, fields: NewReview): Review {
+    return structuredClone(addReview(this.#store, by, number, fields));
+  }
+
+  submitReview(number: number, reviewId: number, event: ReviewEvent): Review {
+    return structuredClone(submitReview(this.#store, number, reviewId, event));
+  }
+
+  async merge(by: Actor, number: number, method?: MergeMethod): Promise<void> {
+    await merge(this.#store, by, number, { method });
+  }
+
+  /** As if a person had pushed. A missing branch starts at the default one. */
+  commit(branch: string, change: NewCommit): Promise<string> {
+    return commit(this.#store, branch, change);
+  }
+
+  head(branch: string): Promise<string | undefined> {
+    return withFreshBranches(this.#store, null, () => tipOf(this.#store.state, branch));
+  }
+
+  /** Each call is a new run, which supersedes the earlier ones of its name. */
+  setCheckRun(sha: string, fields: NewCheckRun): CheckRun {
+    return structuredClone(addCheckRun(this.#store, sha, fields));
+  }
+
+  setStatus(sha: string, fields: NewStatus): CommitStatus {
+    return structuredClone(addStatus(this.#store, sha, fields));
+  }
+}

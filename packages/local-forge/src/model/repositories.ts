@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import type { Conditions } from '../conditions.ts';
+import { BareRepository } from './bare-repository.ts';
+import { DEFAULT_LABELS } from './labels.ts';
+import { Mergeability } from './mergeability.ts';
+import { timestamp, type RepositoryState } from './records.ts';
+import { badField, found } from './refusal.ts';
+import { Repo } from './repo.ts';
+import { nextId, type Site } from './site.ts';
+import { Store } from './store.ts';
+
+const SLUG = /^\w[\w-]*\/(?!\.+$)[\w.-]+$/;
+
+export interface RepositoryOptions {
+  readonly files?: Readonly<Record<string, string>>;
+  readonly defaultBranch?: string;
+}
+
+export interface Hosted {
+  readonly repo: Repo;
+  readonly store: Store;
+  readonly mergeability: Mergeability;
+}
+
+/** The repositories of a forge, by slug in any case. */
+export class Repositories {
+  /** A slug is taken, with no value yet, while its repository is being made. */
+  readonly #hosted = new Map<string, Hosted | undefined>();
+
+  constructor(
+    private readonly directory: string,
+    private readonly site: Site,
+    private readonly conditions: () => Conditions,
+  ) {}
+
+  get(slug: string): Hosted {
+    return found(this.#hosted.get(slug.toLowerCase()));
+  }
+
+  async add(slug: string, options: RepositoryOptions = {}): Promise<Repo> {
+    const { files = { 'README.md': `# ${slug}\n` }, defaultBranch = 'main' } = options;
+    const key = slug.toLowerCase();
+    if (!SLUG.test(slug)) throw badField('Repository', 'name');
+    if (this.#hosted.has(key)) throw badField('Repository', 'name', 'already_exists');
+    this.#hosted.set(key, undefined);
+    try {
+      const git = new BareRepository(resolve(this.directory, `${slug}.git`));
+      await git.init(defaultBranch);
+      const sha = await git.commit(defaultBranch, undefined, { files, message: 'Initial commit' });
+      const state = initialState(nextId(this.site, 'repository'), slug, defaultBranch, sha);
+      const store = new Store(state, git, this.site, this.conditions);
+      const repo = new Repo(store);
+      this.#hosted.set(key, { repo, store, mergeability: new Mergeability(git) });
+      return repo;
+    } catch (error) {
+      this.#hosted.delete(key);
+      throw error;
+    }
+  }
+}
+
+function initialState(id: number, slug: string, defaultBranch: string, sha: string): RepositoryState {
+  return {
+    id,
+    slug,
+    defaultBranch,
+    createdAt: timestamp(),
+    pushedAt: timestamp(),
+    settings: { requiredReviews: 0, checksReadable: true },
+    branches: [{ name: defaultBranch, sha }],
+    labels: DEFAULT_LABELS.map((label) => ({ ...label })),
+    lastNumber: 0,
+    items: [],
+    deletedNumbers: [],
+    comments: [],
+    reviews: [],
+    events: [],
+    checkRuns: [],
+    statuses: [],
+  };
+}
