@@ -1,6 +1,9 @@
 import { spawnSync } from 'node:child_process';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { World, type WorldOptions } from '@org/testing';
+import type { Fate } from '@org/local-forge';
+import { World, type Script, type WorldOptions } from '@org/testing';
 import { onTestFinished } from 'vitest';
 
 export const cli = fileURLToPath(new URL('../dist/orchestrator.js', import.meta.url));
@@ -22,3 +25,57 @@ export function isRunning(pid: number): boolean {
   const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
   return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
 }
+
+/** A script that answers the first run of a stage in its own way, and leaves every other run to the default. */
+export function firstRun(stage: string, script: Script): Script {
+  let used = false;
+  return (call) => {
+    if (used || call.stage !== stage) return undefined;
+    used = true;
+    return script(call);
+  };
+}
+
+/** Does something once, when the daemon sends a write that matches, and may decide that write's fate. */
+export function atWrite(world: World, pattern: RegExp, act: () => Promise<Fate | void> | Fate | void): void {
+  world.forge.intercept = async ({ write, method, path, body }) => {
+    if (!write || !pattern.test(`${method} ${path} ${JSON.stringify(body)}`)) return undefined;
+    world.forge.intercept = undefined;
+    return (await act()) ?? undefined;
+  };
+}
+
+/** The fate of a write that lands just before the daemon dies. `meanwhile` happens while it is down. */
+export function crash(world: World, meanwhile?: () => unknown): Fate {
+  return {
+    drop: 'after',
+    async meanwhile() {
+      await world.daemons.at(-1)?.stop('SIGKILL');
+      await meanwhile?.();
+    },
+  };
+}
+
+/** Has the forge refuse pushes for which a shell condition on `$old` and `$new` holds. The result undoes it. */
+export function refusePushes(world: World, condition = 'true'): () => void {
+  const hook = join(world.repo.gitDirectory, 'hooks', 'pre-receive');
+  mkdirSync(dirname(hook), { recursive: true });
+  writeFileSync(hook, `#!/bin/sh\nread old new ref\nif ${condition}; then echo 'protected branch' >&2; exit 1; fi\n`, {
+    mode: 0o755,
+  });
+  return () => rmSync(hook);
+}
+
+/** Saves a plugin, given as the source of its factory, and has the daemon load it. */
+export function usePlugin(world: World, factory: string): void {
+  writeFileSync(world.path('plugin.mjs'), `export default ${factory}`);
+  world.settings['ORCHESTRATOR_PLUGINS'] = world.path('plugin.mjs');
+}
+
+export function writesOf(world: World): string[] {
+  return world.forge.requests
+    .filter(({ write, path }) => write && !path.endsWith('app/labels'))
+    .map(({ method, path }) => `${method} ${path}`);
+}
+
+export const STRAIGHT_THROUGH = ['decomposing', 'implementing', 'validating', 'documenting'];

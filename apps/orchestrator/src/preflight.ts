@@ -1,15 +1,20 @@
 import type { Problem } from '@org/config';
 import { AGENT_SPECS, programOf } from '@org/engine';
-import type { Registry } from '@org/registry';
+import { Registry, type Plugin } from '@org/registry';
 import type { Environment } from './environment.ts';
+import { loadPlugins } from './load-plugins.ts';
+import { builtInPlugins } from './plugins.ts';
 import { findTargets, type Target } from './targets.ts';
 
 /** Finds everything that would stop the start, so that it can all be reported at once. */
-export async function preflight(
-  { settings, problems: inFile }: Environment,
-  registry: Registry,
-): Promise<{ targets: Target[]; problems: Problem[] }> {
-  const problems = [...registry.problems, ...inFile, ...settings.problems(registry.settings.values())];
+export async function preflight({
+  settings,
+  problems: inFile,
+}: Environment): Promise<{ plugins: Plugin[]; targets: Target[]; problems: Problem[] }> {
+  const problems = [...inFile];
+  const plugins = [...builtInPlugins, ...(await loadPlugins(settings, problems))];
+  const registry = new Registry(plugins);
+  problems.push(...registry.problems, ...settings.problems(registry.settings.values()));
   const targets = await findTargets(settings, problems);
   for (const declared of Object.values(AGENT_SPECS)) {
     const spec = settings.ifValid(declared);
@@ -18,7 +23,7 @@ export async function preflight(
     const isAboutSpec = !registry.backends.has(spec.backend);
     problems.push(isAboutSpec ? { ...program, what: `${declared.name}: ${program.what}` } : program);
   }
-  return { targets, problems: [...new Map(problems.map((problem) => [problem.what, problem])).values()] };
+  return { plugins, targets, problems: [...new Map(problems.map((problem) => [problem.what, problem])).values()] };
 }
 
 export function describeProblems(problems: readonly Problem[]): string {

@@ -8,7 +8,6 @@ import { openLog, redactor, type LogLevel, type Redact } from '@org/telemetry';
 import { connect } from './connections.ts';
 import { loadEnvironment } from './environment.ts';
 import { analyticsSink, auditSink } from './event-files.ts';
-import { builtInPlugins } from './plugins.ts';
 import { describeProblems, preflight } from './preflight.ts';
 import * as host from './settings.ts';
 import { watchForShutdown } from './shutdown.ts';
@@ -17,7 +16,7 @@ import { watchForShutdown } from './shutdown.ts';
 export async function serveCommand({ once, logLevel }: { once: boolean; logLevel: LogLevel }): Promise<number> {
   const environment = loadEnvironment();
   const { settings, warnings } = environment;
-  const { targets, problems } = await preflight(environment, new Registry(builtInPlugins));
+  const { plugins, targets, problems } = await preflight(environment);
   const passed = settings.ifValid(PASS_ENV) ?? [];
   const redact = redactor([
     ...targets.map(({ token }) => token),
@@ -31,7 +30,7 @@ export async function serveCommand({ once, logLevel }: { once: boolean; logLevel
   const directory = settings.get(host.LOG_DIR) ?? join(environment.home, 'logs');
   const { log, close } = openLog({ level: logLevel, directory, redact });
   for (const warning of warnings) log.warn(warning);
-  const registry = new Registry([...builtInPlugins, eventFiles(settings, directory, redact)]);
+  const registry = new Registry([...plugins, eventFiles(settings, directory, redact)]);
   const shutdown = watchForShutdown(log, settings.get(host.SHUTDOWN_GRACE_SECONDS));
   const limits = {
     global: settings.get(host.MAX_PARALLEL_GLOBAL),

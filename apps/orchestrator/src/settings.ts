@@ -129,6 +129,14 @@ export const ANALYTICS_LOG_PATH = sinkPath(
 );
 export const SKIP_DOTENV = setting.flag('ORCHESTRATOR_SKIP_DOTENV', 'off', 'Whether the `.env` file is left unread.');
 
+export const PLUGINS: Setting<string[]> = {
+  name: 'ORCHESTRATOR_PLUGINS',
+  meaning: 'Plugins of your own, as paths of JavaScript modules.',
+  fallback: '',
+  expects: 'paths, separated by commas',
+  schema: parsedBy((text) => text.split(',').flatMap((entry) => entry.trim() || [])),
+};
+
 export const hostSettings: readonly Setting[] = [
   REPOS,
   REPO,
@@ -149,4 +157,5 @@ export const hostSettings: readonly Setting[] = [
   EVENT_LOG_PATH,
   ANALYTICS_LOG_PATH,
   SKIP_DOTENV,
+  PLUGINS,
 ];
