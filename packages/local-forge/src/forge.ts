@@ -7,6 +7,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Handler } from 'hono';
 import { API_ROOT, apiProtocol } from './api/protocol.ts';
 import { defaultConditions } from './conditions.ts';
+import { Downloads } from './downloads.ts';
 import type { Protocol } from './exchange.ts';
 import { Gateway, type Controls } from './gateway.ts';
 import { gitProtocol } from './git-protocol.ts';
@@ -63,8 +64,11 @@ export async function startForge({ directory, port = 0 }: ForgeOptions): Promise
   };
 
   const gateway = new Gateway(forge, site, closing.signal);
+  const downloads = new Downloads(url);
+  const api = apiProtocol({ url, apiUrl: forge.apiUrl, site, repositories, downloads, conditions });
   const app = new Hono<{ Bindings: HttpBindings }>()
-    .all(`${API_ROOT}/*`, through(gateway, apiProtocol({ url, apiUrl: forge.apiUrl, site, repositories, conditions })))
+    .route('/', downloads.routes)
+    .all(`${API_ROOT}/*`, through(gateway, api))
     .all('*', through(gateway, gitProtocol(repositories, closing.signal)));
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   server.on('request', (request, response) => void listener(request, response));

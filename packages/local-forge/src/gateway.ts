@@ -33,13 +33,11 @@ export class Gateway {
 
     const { latencyMs } = this.controls.conditions;
     if (latencyMs > 0) await sleep(latencyMs, undefined, { ref: false });
-    let outcome: Outcome;
+    let outcome: Outcome = { send: 'all', answer: protocol.failure(401, 'Bad credentials') };
     try {
-      if (!caller) throw new Refusal(401, 'Bad credentials');
-      outcome = await this.#meet(await this.controls.intercept?.(incoming), protocol, request, caller);
+      if (caller) outcome = await this.#meet(await this.controls.intercept?.(incoming), protocol, request, caller);
     } catch (error) {
-      const status = error instanceof Refusal ? error.status : 500;
-      outcome = { send: 'all', answer: protocol.failure(status, error instanceof Error ? error.message : 'Failed') };
+      outcome = { send: 'all', answer: protocol.failure(500, String(error)) };
     }
     this.controls.requests.push({ ...incoming, status: outcome.send === 'all' ? outcome.answer.status : 'dropped' });
     deliver(outcome, response);
@@ -70,20 +68,25 @@ export class Gateway {
   }
 
   #apply(protocol: Protocol, request: Received, caller: Caller): Promise<Answer> {
-    const answer = protocol.answer(request, caller);
+    const answer = protocol.answer(request, caller).catch((error: unknown) => {
+      if (error instanceof Refusal) return protocol.failure(error.status, error.message);
+      throw error;
+    });
     this.#applying.add(answer);
     return answer.finally(() => this.#applying.delete(answer));
   }
 }
 
-export function send({ status, headers, body }: Answer, response: ServerResponse): void {
-  response.writeHead(status, { ...headers, ...(body.length > 0 && { 'content-length': body.length }) }).end(body);
-}
-
 function deliver(outcome: Outcome, response: ServerResponse): void {
-  if (outcome.send === 'all') return send(outcome.answer, response);
-  if (outcome.send === 'nothing' || outcome.answer.body.length === 0) return void response.destroy();
+  if (outcome.send === 'nothing') return void response.destroy();
   const { status, headers, body } = outcome.answer;
-  response.writeHead(status, { ...headers, 'content-length': body.length });
-  response.write(body.subarray(0, body.length >> 1), () => response.destroy());
+  // Node's own `Date` header is cached and ignores a faked clock, so it can disagree with the timestamps.
+  response.writeHead(status, {
+    date: new Date().toUTCString(),
+    ...headers,
+    ...(body.length > 0 && { 'content-length': body.length }),
+  });
+  if (outcome.send === 'all') response.end(body);
+  else if (body.length === 0) response.destroy();
+  else response.write(body.subarray(0, Math.floor(body.length / 2)), () => response.destroy());
 }

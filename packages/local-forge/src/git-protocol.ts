@@ -7,6 +7,9 @@ import type { Repositories } from './model/repositories.ts';
 
 const SMART_PATH = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack|\/git-receive-pack)$/;
 
+/** curl silently resends a request that dies on a reused connection, which would undo its fate. */
+const NO_REUSE = { connection: 'close' };
+
 /** A side that does not exist is all zeros. */
 export interface RefUpdate {
   readonly ref: string;
@@ -30,7 +33,7 @@ export function gitProtocol(repositories: Repositories, closing: AbortSignal): P
 
     failure(status, message, headers) {
       const challenge = status === 401 && { 'www-authenticate': 'Basic realm="forge"' };
-      return textAnswer(status, `${message}\n`, { ...challenge, ...headers });
+      return textAnswer(status, `${message}\n`, { ...challenge, ...headers, ...NO_REUSE });
     },
 
     async answer(request, caller) {
@@ -38,7 +41,8 @@ export function gitProtocol(repositories: Repositories, closing: AbortSignal): P
       const { store } = repositories.get(slug);
       const output = await runBackend(store.git.directory + service, request, caller, closing);
       if (refUpdates(request).length > 0) await withFreshBranches(store, caller.login, () => undefined);
-      return parseCgi(output);
+      const answer = parseCgi(output);
+      return { ...answer, headers: { ...answer.headers, ...NO_REUSE } };
     },
   };
 }

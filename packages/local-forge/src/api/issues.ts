@@ -107,7 +107,8 @@ function eventView(call: RepositoryCall, event: IssueEvent): object {
     ...identity('E', event.id),
     url: `${call.api}/issues/events/${event.id}`,
     event: event.event,
-    actor: userView(call, event.actor),
+    // GitHub's description allows no null here, so a deleted account takes its other form.
+    actor: userView(call, event.actor ?? 'ghost'),
     label: event.label,
     rename: event.rename,
     created_at: event.createdAt,

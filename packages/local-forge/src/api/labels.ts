@@ -57,6 +57,8 @@ export function labelView({ state, api }: RepositoryCall, name: string): object 
     name,
     color: label.color,
     description: label.description || null,
+    archived_at: null,
+    archived_by: null,
     default: DEFAULT_LABELS.some((standard) => standard.name === name),
   };
 }

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { queryOf, type Call, type Reply } from './route.ts';
 
 const DEFAULT_PAGE_SIZE = 30;
+const GITHUB_MAX_PAGE_SIZE = 100;
 
 type Direction = 'asc' | 'desc';
 
@@ -37,7 +38,8 @@ export function sorted<T extends Dated>(call: Call, rows: readonly T[], byDefaul
 }
 
 export function paged<T>(call: Call, rows: readonly T[], view: (row: T) => unknown): Reply & { body: unknown[] } {
-  const size = Math.min(positive(call, 'per_page') ?? DEFAULT_PAGE_SIZE, call.conditions().maxPageSize);
+  const expected = Math.min(positive(call, 'per_page') ?? DEFAULT_PAGE_SIZE, GITHUB_MAX_PAGE_SIZE);
+  const size = Math.min(expected, call.conditions().maxPageSize);
   const page = positive(call, 'page') ?? 1;
   const last = Math.max(1, Math.ceil(rows.length / size));
   const targets = { ...(page > 1 && { prev: page - 1, first: 1 }), ...(page < last && { next: page + 1, last }) };
@@ -49,7 +51,15 @@ export function paged<T>(call: Call, rows: readonly T[], view: (row: T) => unkno
   return {
     body: rows.slice((page - 1) * size, page * size).map((row) => view(row)),
     headers: links.length > 0 ? { link: links.join(', ') } : {},
+    // No client can tell that a page smaller than GitHub's is full, so its ETag has to show whether another follows.
+    version: size < expected ? String(page < last) : undefined,
   };
+}
+
+/** A page wrapped in an object with the total, as the CI endpoints give it. */
+export function counted<T>(call: Call, key: string, rows: readonly T[], view: (row: T) => unknown): Reply {
+  const page = paged(call, rows, view);
+  return { ...page, body: { total_count: rows.length, [key]: page.body } };
 }
 
 function positive(call: Call, name: string): number | undefined {

@@ -51,17 +51,15 @@ function withEtag(reply: Reply, request: Received, { token }: Caller): Answer {
   const url = isRead ? request.url : reply.readableAt && new URL(reply.readableAt);
   if (!url) return answer;
 
-  const digest = createHash('sha256')
-    .update(`${token} ${url.pathname}${url.search} `)
-    .update(answer.body)
-    .digest('hex');
+  const scope = JSON.stringify([token, url.pathname, url.search, reply.version]);
+  const digest = createHash('sha256').update(scope).update(answer.body).digest('hex');
   const caching = { etag: `W/"${digest}"`, 'cache-control': 'private, max-age=60, s-maxage=60' };
   const unchanged = isRead && request.headers.get('if-none-match')?.includes(`"${digest}"`);
   if (unchanged) return encode({ status: 304, headers: caching });
   return { ...answer, headers: { ...answer.headers, ...caching } };
 }
 
-function failure(status: number, message: string, problem?: Problem): Reply {
+function failure(status: number, message: string, problem?: Problem | string): Reply {
   const details = { documentation_url: 'https://docs.github.com/rest', status: String(status) };
   return { status, body: { message, ...(problem && { errors: [problem] }), ...details } };
 }

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Conditions } from '../conditions.ts';
+import type { Downloads } from '../downloads.ts';
 import type { RepositoryState } from '../model/records.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Hosted, Repositories } from '../model/repositories.ts';
@@ -10,6 +11,7 @@ export interface Services {
   readonly apiUrl: string;
   readonly site: Site;
   readonly repositories: Repositories;
+  readonly downloads: Downloads;
   readonly conditions: () => Conditions;
 }
 
@@ -34,6 +36,8 @@ export interface Reply {
   readonly status?: number;
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;
+  /** Something besides the body that changes the ETag. */
+  readonly version?: string;
   /** For a write: the URL whose GET has this same body, and whose ETag the reply takes. */
   readonly readableAt?: string;
 }

@@ -1,4 +1,6 @@
 import { Refusal } from '../model/refusal.ts';
+import { actionRoutes } from './actions.ts';
+import { checkRoutes } from './checks.ts';
 import { commentRoutes } from './comments.ts';
 import { issueRoutes } from './issues.ts';
 import { labelRoutes } from './labels.ts';
@@ -16,6 +18,8 @@ export const ROUTES: readonly Route[] = [
   ...commentRoutes,
   ...pullRoutes,
   ...reviewRoutes,
+  ...checkRoutes,
+  ...actionRoutes,
 ];
 
 const PATTERNS = ROUTES.map((route) => {

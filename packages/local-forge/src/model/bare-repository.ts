@@ -59,6 +59,12 @@ export class BareRepository {
     return this.#run([...args, '--quiet', '--date-format=now'], script.join('\n'));
   }
 
+  /** The full name of the commit that a whole or shortened SHA names. */
+  async findCommit(sha: string): Promise<string | undefined> {
+    if (!/^[\da-f]{4,64}$/i.test(sha)) return undefined;
+    return this.#run(['rev-parse', '--quiet', '--verify', `${sha}^{commit}`]).catch(() => undefined);
+  }
+
   /** The messages of the commits that `head` has and `base` lacks. */
   async messagesBetween(base: string, head: string): Promise<string[]> {
     return (await this.#run(['log', '-z', '--format=%B', `${base}..${head}`])).split('\0').slice(0, -1);

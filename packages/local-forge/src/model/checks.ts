@@ -1,7 +1,9 @@
-import { timestamp, type CheckRun, type CommitStatus } from './records.ts';
+import { timestamp, type CheckRun, type CommitStatus, type RepositoryState } from './records.ts';
 import { badField } from './refusal.ts';
 import { nextId } from './site.ts';
 import type { Store } from './store.ts';
+
+const WORST_FIRST = ['failure', 'timed_out', 'action_required', 'cancelled', 'success', 'neutral'] as const;
 
 export type NewCheckRun = Pick<CheckRun, 'name' | 'status'> & Partial<Pick<CheckRun, 'conclusion' | 'log'>>;
 export type NewStatus = Pick<CommitStatus, 'context' | 'state'> & { readonly description?: string };
@@ -21,4 +23,33 @@ export function addStatus(store: Store, sha: string, { context, state, descripti
   const status = { id, sha, context, state, description: description ?? null, createdAt: timestamp() };
   store.state.statuses.push(status);
   return status;
+}
+
+/** A commit's check runs, newest first. Unless `all` is asked for, a later run hides the others of its name. */
+export function checkRunsOf(state: RepositoryState, sha: string, filter: 'latest' | 'all' = 'latest'): CheckRun[] {
+  const runs = state.checkRuns.filter((run) => run.sha === sha);
+  return filter === 'all' ? runs.toReversed() : latestBy(runs, (run) => run.name);
+}
+
+export function statusesOf(state: RepositoryState, sha: string): CommitStatus[] {
+  const statuses = state.statuses.filter((status) => status.sha === sha);
+  return latestBy(statuses, (status) => status.context.toLowerCase());
+}
+
+/** No statuses at all reads as pending. */
+export function combinedState(statuses: readonly CommitStatus[]): 'failure' | 'pending' | 'success' {
+  if (statuses.some(({ state }) => state === 'failure' || state === 'error')) return 'failure';
+  return statuses.length === 0 || statuses.some(({ state }) => state === 'pending') ? 'pending' : 'success';
+}
+
+/** How far a workflow run with these jobs has come. */
+export function workflowProgress(jobs: readonly CheckRun[]): Pick<CheckRun, 'status' | 'conclusion'> {
+  if (jobs.every(({ status }) => status === 'queued')) return { status: 'queued', conclusion: null };
+  if (jobs.some(({ status }) => status !== 'completed')) return { status: 'in_progress', conclusion: null };
+  const conclusion = WORST_FIRST.find((candidate) => jobs.some((job) => job.conclusion === candidate));
+  return { status: 'completed', conclusion: conclusion ?? 'skipped' };
+}
+
+function latestBy<T extends { id: number }>(rows: readonly T[], keyOf: (row: T) => string): T[] {
+  return [...new Map(rows.map((row) => [keyOf(row), row])).values()].toSorted((a, b) => b.id - a.id);
 }

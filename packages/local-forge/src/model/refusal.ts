@@ -10,9 +10,10 @@ export class Refusal extends Error {
   constructor(
     readonly status: number,
     readonly summary: string,
-    readonly problem?: Problem,
+    /** The review endpoints give a bare sentence. */
+    readonly problem?: Problem | string,
   ) {
-    super(problem ? `${summary}: ${problem.message ?? `${problem.field} is ${problem.code}`}` : summary);
+    super(problem ? `${summary}: ${sentenceOf(problem)}` : summary);
   }
 }
 
@@ -27,4 +28,8 @@ export function unprocessable(resource: string, message: string): Refusal {
 
 export function badField(resource: string, field: string, code: Problem['code'] = 'invalid'): Refusal {
   return new Refusal(422, 'Validation Failed', { resource, field, code });
+}
+
+function sentenceOf(problem: Problem | string): string {
+  return typeof problem === 'string' ? problem : (problem.message ?? `${problem.field} is ${problem.code}`);
 }

@@ -6,8 +6,18 @@ import { deleteIssue, editItem, type IssueEdit } from './items.ts';
 import { addLabels, createIssue, removeLabel, type NewIssue } from './labels.ts';
 import { isPull, itemOf, pullOf, pullsOf, rowsOn, tipOf } from './lookup.ts';
 import { createPull, merge, type MergeMethod, type NewPull } from './pulls.ts';
-import type { Actor, CheckRun, Comment, CommitStatus, Issue, Label, Pull } from './records.ts';
-import type { Review, ReviewEvent, Settings } from './records.ts';
+import type {
+  Actor,
+  CheckRun,
+  Comment,
+  CommitStatus,
+  Issue,
+  Label,
+  Pull,
+  Review,
+  ReviewEvent,
+  Settings,
+} from './records.ts';
 import { addReview, submitReview, type NewReview } from './reviews.ts';
 import type { Store } from './store.ts';
 

@@ -1,8 +1,15 @@
 import { checkCommentBody } from './comments.ts';
 import { pullOf } from './lookup.ts';
-import { sameName, timestamp } from './records.ts';
-import type { Actor, Pull, RepositoryState, Review, ReviewEvent } from './records.ts';
-import { found, unprocessable } from './refusal.ts';
+import {
+  sameName,
+  timestamp,
+  type Actor,
+  type Pull,
+  type RepositoryState,
+  type Review,
+  type ReviewEvent,
+} from './records.ts';
+import { found, Refusal } from './refusal.ts';
 import { actorOf, nextId } from './site.ts';
 import type { Store } from './store.ts';
 
@@ -23,7 +30,7 @@ export function addReview(store: Store, by: Actor, number: number, fields: NewRe
   if (body.trim() !== '') checkCommentBody(body);
   for (const comment of comments) checkCommentBody(comment.body);
   if (!event && reviewsSeenBy(store.state, author).some((old) => old.number === number && old.state === 'PENDING')) {
-    throw unprocessable('PullRequestReview', 'User can only have one pending review per pull request');
+    throw refusal('User can only have one pending review per pull request');
   }
 
   const now = timestamp();
@@ -54,7 +61,7 @@ export function addReview(store: Store, by: Actor, number: number, fields: NewRe
 export function submitReview(store: Store, number: number, id: number, event: ReviewEvent, body?: string): Review {
   const pull = pullOf(store.state, number);
   const review = found(store.state.reviews.find((candidate) => candidate.id === id && candidate.number === number));
-  if (review.state !== 'PENDING') throw unprocessable('PullRequestReview', 'The review is already submitted');
+  if (review.state !== 'PENDING') throw refusal('The review is already submitted');
   refuseOwnVerdict(pull, review.author, event);
   if (body?.trim()) checkCommentBody(body);
   store.willChange();
@@ -80,7 +87,11 @@ export function lacksReviews(state: RepositoryState, number: number): boolean {
 function refuseOwnVerdict(pull: Pull, reviewer: Actor, event: ReviewEvent | undefined): void {
   if (!event || event === 'COMMENT' || !sameName(pull.author, reviewer)) return;
   const verb = event === 'APPROVE' ? 'approve' : 'request changes on';
-  throw unprocessable('PullRequestReview', `Can not ${verb} your own pull request`);
+  throw refusal(`Can not ${verb} your own pull request`);
+}
+
+function refusal(cause: string): Refusal {
+  return new Refusal(422, 'Unprocessable Entity', cause);
 }
 
 /** GitHub's `diff_hunk` stops at the line commented on. A line outside the diff gets a bare header. */
