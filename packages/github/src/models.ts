@@ -24,7 +24,7 @@ export const label = v.pipe(
   v.transform((value) => (typeof value === 'string' ? value : value.name)),
 );
 
-export const repository = v.object({ id: v.number() });
+export const repository = v.object({ id: v.number(), url: v.optional(v.string()) });
 
 export const issue = v.pipe(
   v.object({
@@ -52,6 +52,9 @@ export const issue = v.pipe(
     closedAt: row.closed_at ?? undefined,
   })),
 );
+
+/** An issue with the repository that it is in now. */
+export const placedIssue = v.intersect([issue, v.object({ repository_url: v.optional(v.string()) })]);
 
 const commentFields = { id: v.number(), body: text, user: account, created_at: time, updated_at: time };
 

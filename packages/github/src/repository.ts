@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { GitHubClient } from './client.ts';
-import { unlessGone } from './errors.ts';
+import { GitHubError, unlessGone } from './errors.ts';
 import * as model from './models.ts';
 import type { Comment, InlineComment, IssueEvent, IssueRecord, Pull, Review } from './models.ts';
 
@@ -46,8 +46,15 @@ export class GitHubRepository {
     return this.client.list(`${this.path}/issues?${query.toString()}`, model.issue);
   }
 
-  issue(number: number): Promise<IssueRecord> {
-    return this.client.get(`${this.path}/issues/${number}`, model.issue);
+  /** GitHub redirects both for a renamed repository and for a transferred issue. Only the second is gone. */
+  async issue(number: number): Promise<IssueRecord> {
+    const { repository_url: home, ...issue } = await this.client.get(
+      `${this.path}/issues/${number}`,
+      model.placedIssue,
+    );
+    if (!home || home.toLowerCase().endsWith(this.path.toLowerCase())) return issue;
+    if (home === (await this.client.get(this.path, model.repository)).url) return issue;
+    throw new GitHubError('gone', `${this.slug}#${number} was transferred to another repository.`);
   }
 
   events(number: number): Promise<IssueEvent[]> {

@@ -50,8 +50,10 @@ export class Throttle {
     }
     const untilReset = exhausted ? Number(headers['x-ratelimit-reset']) * 1000 - serverNow : Number.NaN;
     const named = [retryAfter * 1000, untilReset].find(Number.isFinite);
-    const pause = named ?? Math.min(HOUR_MS, FIRST_BLIND_PAUSE_MS * 2 ** this.#blindPauses++);
     const alreadyPaused = Date.now() < this.#pausedUntil;
+    // Requests that were already in flight met the same limit, so they do not lengthen the back-off.
+    if (alreadyPaused && named === undefined) throw limited(this.#pausedUntil);
+    const pause = named ?? Math.min(HOUR_MS, FIRST_BLIND_PAUSE_MS * 2 ** this.#blindPauses++);
     this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + Math.max(pause, 1000));
     if (!alreadyPaused) this.onPause(this.#pausedUntil);
     throw limited(this.#pausedUntil);

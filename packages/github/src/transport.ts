@@ -26,6 +26,8 @@ export interface Request {
   readonly etag?: string;
 }
 
+type ErrorDetail = string | { readonly message?: string; readonly field?: string; readonly code?: string };
+
 /** Sends each request once. Only a caller that has looked for a write's result may repeat it. */
 export class Transport {
   readonly octokit: Octokit;
@@ -92,7 +94,9 @@ function failureOf(status: number): GitHubFailure {
 
 function messageOf(data: unknown): string {
   const { message, errors } = (data ?? {}) as { message?: unknown; errors?: unknown };
-  const details = Array.isArray(errors) ? (errors as { message?: string; field?: string; code?: string }[]) : [];
-  const causes = details.map((detail) => detail.message ?? `${detail.field} is ${detail.code}`);
+  const details = Array.isArray(errors) ? (errors as ErrorDetail[]) : [];
+  const causes = details.map((detail) =>
+    typeof detail === 'string' ? detail : (detail.message ?? `${detail.field} is ${detail.code}`),
+  );
   return [typeof message === 'string' ? message : 'no explanation', ...causes].join(': ');
 }
