@@ -1,0 +1,127 @@
+import type { Fate, Repo } from '@org/local-forge';
+import * as v from 'valibot';
+import { describe, expect, test } from 'vitest';
+import { scenario } from './test/scenario.ts';
+
+function addComments(repo: Repo, count: number) {
+  return Array.from({ length: count }, (_, index) => repo.comment('ann', 1, `Comment ${index}`));
+}
+
+describe('reads', () => {
+  test('are 304s until something changes', async () => {
+    const { repo, github, statuses } = await scenario();
+    const first = await github.issue(1);
+    expect(await github.issue(1)).toEqual(first);
+    repo.addLabel('ann', 1, 'bug');
+    expect((await github.issue(1)).labels).toEqual(['bug']);
+    expect(statuses()).toEqual([200, 304, 200]);
+  });
+
+  test('are cached page by page', async () => {
+    const { repo, github, statuses } = await scenario();
+    const comments = addComments(repo, 250);
+    await github.comments(1);
+    expect(statuses()).toEqual([200, 200, 200]);
+
+    repo.editComment(comments[150]!.id, 'Edited');
+    expect((await github.comments(1)).map(({ body }) => body)).toEqual(repo.comments(1).map(({ body }) => body));
+    expect(statuses()).toEqual([304, 200, 304]);
+  });
+
+  test.each([100, 200])('probe past a full last page, at %i rows', async (count) => {
+    const { repo, github, statuses } = await scenario();
+    addComments(repo, count);
+    await github.comments(1);
+    expect(await github.comments(1)).toHaveLength(count);
+    statuses();
+
+    addComments(repo, 1);
+    expect(await github.comments(1)).toHaveLength(count + 1);
+    expect(statuses().slice(-2)).toEqual([304, 200]);
+  });
+
+  test('follow a server whose pages are smaller than asked for', async () => {
+    const { forge, repo, github } = await scenario();
+    forge.conditions.maxPageSize = 2;
+    addComments(repo, 4);
+    await github.comments(1);
+    addComments(repo, 1);
+    expect(await github.comments(1)).toHaveLength(5);
+  });
+
+  test('of a comment just written are free', async () => {
+    const { github, statuses } = await scenario();
+    const { id } = await github.createComment(1, 'Hello');
+    const updated = await github.updateComment(id, 'Hello again');
+    expect(await github.comment(id)).toEqual(updated);
+    expect(statuses()).toEqual([201, 200, 304]);
+  });
+
+  test.each(['issue', 'comments'] as const)('fail on a cut body, and do not cache it (%s)', async (read) => {
+    const { forge, repo, github, statuses } = await scenario();
+    const before = await github[read](1);
+    addComments(repo, 1);
+    forge.intercept = () => ({ cut: true });
+    await expect(github[read](1)).rejects.toMatchObject({ failure: 'unreachable' });
+
+    forge.intercept = undefined;
+    expect(await github[read](1)).not.toEqual(before);
+    expect(statuses()).toEqual([200, 'dropped', 200]);
+  });
+});
+
+describe('a write', () => {
+  const cases: { fate: Fate; applied: number }[] = [
+    { fate: { status: 502 }, applied: 0 },
+    { fate: { drop: 'before' }, applied: 0 },
+    { fate: { drop: 'after' }, applied: 1 },
+    { fate: { cut: true }, applied: 1 },
+  ];
+
+  test.each(cases)('is not repeated after $fate', async ({ fate, applied }) => {
+    const { forge, repo, github } = await scenario();
+    // Leaves a connection to reuse, which is when HTTP clients are most inclined to resend.
+    await github.issue(1);
+    forge.intercept = () => fate;
+    await expect(github.createComment(1, 'Once')).rejects.toMatchObject({ failure: 'unreachable' });
+    expect(forge.requests.filter(({ write }) => write)).toHaveLength(1);
+    expect(repo.comments(1)).toHaveLength(applied);
+  });
+
+  test('stays a write across a redirect', async () => {
+    const { forge, repo, github } = await scenario();
+    repo.createIssue('ann', { title: 'Second' });
+    const location = `${forge.apiUrl}${github.path}/issues/2/comments`;
+    forge.intercept = ({ path }) => (path.includes('/1/') ? { status: 301, headers: { location } } : undefined);
+    await github.createComment(1, 'Hello');
+    expect(repo.comments(2)).toMatchObject([{ body: 'Hello' }]);
+  });
+});
+
+test('a redirect to another origin is not followed', async () => {
+  const [{ forge, github }, other] = [await scenario(), await scenario()];
+  forge.intercept = () => ({ status: 301, headers: { location: `${other.forge.apiUrl}/user` } });
+  await expect(github.issue(1)).rejects.toMatchObject({ failure: 'refused' });
+  expect(other.forge.requests).toEqual([]);
+});
+
+test.each([
+  [401, 'unauthorized'],
+  [403, 'refused'],
+  [404, 'gone'],
+  [410, 'gone'],
+  [422, 'refused'],
+  [503, 'unreachable'],
+])('a %i is %s', async (status, failure) => {
+  const { forge, github } = await scenario();
+  forge.intercept = () => ({ status });
+  await expect(github.issue(1)).rejects.toMatchObject({ failure });
+});
+
+test('a refusal keeps a cause that GitHub gives as a bare sentence', async () => {
+  const { repo, github } = await scenario();
+  await repo.commit('work', { files: { 'a.txt': '' }, message: 'Work' });
+  await github.createPull({ title: 'Work', body: '', head: 'work', base: 'main' });
+  const approval = { method: 'POST', url: `${github.path}/pulls/2/reviews`, body: { event: 'APPROVE' } } as const;
+  await expect(github.client.write(approval, v.unknown())).rejects.toThrow('Can not approve your own pull request');
+});
