@@ -1,18 +1,24 @@
-import { BOT, crashTest, FAULTS } from '@org/testing';
-import { expect, test } from 'vitest';
+import { BOT, crashTest, FAULTS, type Journey } from '@org/testing';
+import { describe, expect, test } from 'vitest';
 import { issueToDone } from './journeys.ts';
 import { cli } from './setup.ts';
 
-test.for(FAULTS)(
-  'PIN-5 EV-2 GIT-5 GIT-11 REP-2 no harm comes of "%s" at any write from filing to done',
-  { timeout: 1_200_000 },
-  async (fault) => {
-    const { harms, runs, writes } = await crashTest(issueToDone, { faults: [fault] });
-    expect(harms).toEqual([]);
-    expect(runs).toBe(writes.length);
-    expect(writes.filter((write) => write.includes('git-receive-pack'))).toHaveLength(5);
-  },
-);
+/** `npm run test:crash` gives every fault a run of its own. */
+const hit = process.env['CRASH_HIT'] === 'each' ? 'each' : 'throughout';
+
+async function harmsOf(journey: Journey) {
+  const { harms, strikes, writes } = await crashTest(journey, { hit });
+  console.info(`${writes.length} writes, ${strikes} faults, ${harms.length} runs harmed`);
+  // Recovery can fold two writes of state into one, so a run that is hit throughout has a few less.
+  expect(strikes).toBeGreaterThan(harms.length > 0 ? 0 : writes.length * FAULTS.length * 0.9);
+  return harms;
+}
+
+describe('a fault at any write does no harm', { timeout: 3_600_000 }, () => {
+  test('PIN-5 EV-2 GIT-5 GIT-11 REP-2 from filing to done', async () => {
+    expect(await harmsOf(issueToDone)).toEqual([]);
+  });
+});
 
 test('the crash harness finds the harm in a client that repeats a write blindly', async () => {
   const { harms } = await crashTest(

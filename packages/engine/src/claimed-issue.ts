@@ -1,7 +1,14 @@
 import type { Worktree } from '@org/git-worktrees';
 import type { Comment } from '@org/github';
-import { applyChanges, revisionOf, type Change, type Damaged, type Pinned, type State } from '@org/pinned-state';
-import type { PinnedComment } from '@org/pinned-state';
+import {
+  applyChanges,
+  revisionOf,
+  type Change,
+  type Damaged,
+  type Pinned,
+  type PinnedComment,
+  type State,
+} from '@org/pinned-state';
 import type { WorkflowEvent } from '@org/registry';
 import type { Log } from '@org/telemetry';
 import { emit } from './events.ts';

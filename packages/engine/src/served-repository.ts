@@ -103,10 +103,12 @@ export class ServedRepository {
 async function createLabels({ github, registry, log, slug }: RepositorySetup): Promise<void> {
   const present = await github.labels();
   const missing = registry.labels().filter(({ name }) => !present.some((label) => sameName(label, name)));
-  try {
-    for (const label of missing) await github.createLabel(label);
-  } catch (error) {
-    if (!failedWith(error, 'refused', 'gone')) throw error;
-    log.about(slug).warn(`The workflow's labels could not be created. ${error.message}`);
+  for (const label of missing) {
+    try {
+      await github.createLabel(label);
+    } catch (error) {
+      if (!failedWith(error, 'refused', 'gone', 'unreachable')) throw error;
+      log.about(slug).warn(`The label ${label.name} may not have been created. ${error.message}`);
+    }
   }
 }

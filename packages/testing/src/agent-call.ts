@@ -9,7 +9,7 @@ export interface AgentCall {
   /** The session that the run was asked to resume. */
   readonly resumed?: string;
   /** Runs a shell command as the agent, in its checkout, and gives its output. */
-  sh(command: string): Promise<string>;
+  readonly sh: (command: string) => Promise<string>;
 }
 
 /** Output to print as it is, for runs that do not end in an ordinary answer. */

@@ -23,51 +23,73 @@ export interface Harm {
 export interface CrashReport {
   /** The writes of the clean run, pushes included. */
   readonly writes: readonly string[];
-  readonly runs: number;
+  /** How many faults were dealt in all. */
+  readonly strikes: number;
   readonly harms: readonly Harm[];
 }
 
 export interface CrashOptions {
   readonly faults?: readonly Fault[];
-  /** Picks the writes to hit, from their descriptions in order. By default it is all of them. */
-  readonly where?: (write: string, index: number, all: readonly string[]) => boolean;
+  /**
+   * `each` plays the journey once for every write and fault. `throughout` plays it once for every fault, and hits
+   * every write of that one run, which is some ten times quicker.
+   */
+  readonly hit?: 'each' | 'throughout';
+}
+
+interface Case {
+  readonly fault: Fault;
+  readonly write: string;
+  readonly hits: (index: number) => boolean;
 }
 
 /** Plays a journey cleanly, then again with each fault at each write, and compares what is left at the end. */
 export async function crashTest(
   journey: Journey,
-  { faults = FAULTS, where = () => true }: CrashOptions = {},
+  { faults = FAULTS, hit = 'each' }: CrashOptions = {},
 ): Promise<CrashReport> {
   const clean = await playWith(journey);
-  const cases = clean.writes.flatMap((write, index, all) =>
-    where(write, index, all) ? faults.map((fault) => ({ fault, index, write: `${index + 1}: ${write}` })) : [],
-  );
-  const outcomes = await pLimit(availableParallelism()).map(cases, async ({ fault, index, write }): Promise<Harm> => {
+  const cases = faults.flatMap((fault) => casesOf(fault, hit, clean.writes));
+  let strikes = 0;
+  const outcomes = await pLimit(availableParallelism()).map(cases, async (one): Promise<Harm> => {
+    const { fault, write } = one;
     try {
-      const { endState, writes } = await playWith(journey, { fault, index });
-      if (writes.length <= index) throw new Error('The journey never reached this write.');
+      const { endState, struck } = await playWith(journey, one);
+      if (struck === 0) throw new Error('The journey never reached this write.');
+      strikes += struck;
       return { fault, write, differences: differences(clean.endState, endState) };
     } catch (error) {
       return { fault, write, differences: [String(error)] };
     }
   });
-  return { writes: clean.writes, runs: cases.length, harms: outcomes.filter((harm) => harm.differences.length > 0) };
+  return { writes: clean.writes, strikes, harms: outcomes.filter((harm) => harm.differences.length > 0) };
+}
+
+function casesOf(fault: Fault, hit: CrashOptions['hit'], writes: readonly string[]): Case[] {
+  if (hit === 'each')
+    return writes.map((write, at) => ({ fault, write: `${at + 1}: ${write}`, hits: (index) => index === at }));
+  // A write that was stopped before it happened must get through the next time. The bound ends a journey that loops.
+  const hits = (index: number): boolean => index < writes.length * 4 && (fault !== 'killed before' || index % 2 === 0);
+  return [{ fault, write: 'every write', hits }];
 }
 
 async function playWith(
   journey: Journey,
-  hit?: { fault: Fault; index: number },
-): Promise<{ writes: string[]; endState: string[] }> {
+  one?: Case,
+): Promise<{ writes: string[]; struck: number; endState: string[] }> {
   const world = await World.create(journey);
   const writes: string[] = [];
+  let struck = 0;
   world.forge.intercept = ({ write, login, method, path }) => {
     if (!write || login !== BOT) return undefined;
     writes.push(`${method} ${path}`);
-    return hit?.index === writes.length - 1 ? strike(world, hit.fault) : undefined;
+    if (!one?.hits(writes.length - 1)) return undefined;
+    struck++;
+    return strike(world, one.fault);
   };
   try {
     await journey.play(world);
-    return { writes, endState: await endStateOf(world) };
+    return { writes, struck, endState: await endStateOf(world) };
   } finally {
     await world.close();
   }

@@ -37,7 +37,7 @@ export async function runJob(
   const before = await workspace.inspect();
 
   spool.write(id, { request, before, phase: 'prepared' });
-  claimed.stage([...carried.changes, pin(id, request)], carried.events);
+  if (!paidAs) claimed.stage([...carried.changes, pin(id, request)], carried.events);
   if (request.kind === 'agent' && !paidAs) charge(claimed, request, id);
   await claimed.commit();
   spool.keepOnly(id);

@@ -1,0 +1,1 @@
+export { builtInPlugins } from './plugins.ts';

@@ -1,0 +1,5 @@
+import { join } from 'node:path';
+
+export const GENERATED_PAGES = ['settings.md', 'workflow.md', 'parks.md'].map((name) =>
+  join(import.meta.dirname, '../../../docs', name),
+);
