@@ -1,3 +1,5 @@
+import type { Exit } from '@org/processes';
+
 export type FailureClass =
   | 'usage_limit'
   | 'billing'
@@ -6,11 +8,15 @@ export type FailureClass =
   | 'transient'
   | 'lost_session'
   | 'overflow'
+  /** The run ended while one of its commands was still running. */
+  | 'unfinished'
   | 'other';
 
 export interface Failure {
   readonly class: FailureClass;
   readonly message: string;
+  /** When the limit lifts, in epoch milliseconds, if the provider said so. */
+  readonly resetsAt?: number;
 }
 
 /** `input` leaves out `cacheRead` and `cacheWrite`. `cached` is the part of `input` that a provider had cached. */
@@ -39,10 +45,27 @@ export interface Transcript {
   readonly usage?: Usage;
 }
 
+/** Where a run stands. Only `working` is progress. */
+export type RunState =
+  | 'working'
+  | 'retrying'
+  /** The final result is in, and all that is left for the CLI is to exit. */
+  | 'finished'
+  /** The CLI has started a new session in the place of the one to resume. */
+  | 'lost_session';
+
+export type Ending = Exit & { readonly stderr: string };
+
 export interface TranscriptReader {
-  /** Gets each JSON line of stdout. Unknown events are to be ignored. */
-  event(event: unknown): void;
-  finish(stderr: string): Transcript;
+  /** Gets each JSON line of stdout, unknown events among them. */
+  event(event: unknown): RunState;
+  /** A usage limit's reset time is taken from its message, unless the failure has one. */
+  finish(ending: Ending): Transcript;
+}
+
+export interface RunOptions {
+  readonly resumeId?: string;
+  readonly timeoutMs: number;
 }
 
 /** How to drive one coding-agent CLI. The prompt goes to its stdin. */
@@ -53,8 +76,14 @@ export interface Backend {
   readonly inherits: RegExp;
   readonly env?: Readonly<Record<string, string>>;
   /** The arguments that follow the operator's own. */
-  args(resumeId: string | undefined): string[];
-  reader(): TranscriptReader;
+  args(options: RunOptions): string[];
+  /** The text for stdin, where that is not the bare prompt. */
+  stdin?(prompt: string): string;
+  reader(resumeId: string | undefined): TranscriptReader;
+  /** Matches a line of stderr on which the CLI says that it is trying again. */
+  readonly retryNotice?: RegExp;
+  /** The CLI never gives a usage limit as its final message, so one that reads like it is the agent's own. */
+  readonly limitsAreErrors?: boolean;
 }
 
 export const NO_TOKENS: Tokens = { input: 0, output: 0, cached: 0, cacheRead: 0, cacheWrite: 0 };
@@ -67,4 +96,8 @@ export function combineTokens(a: Tokens, b: Tokens, combine: (a: number, b: numb
     cacheRead: combine(a.cacheRead, b.cacheRead),
     cacheWrite: combine(a.cacheWrite, b.cacheWrite),
   };
+}
+
+export function sumTokens(parts: readonly Tokens[]): Tokens {
+  return parts.reduce((total, part) => combineTokens(total, part, (a, b) => a + b), NO_TOKENS);
 }

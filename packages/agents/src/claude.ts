@@ -1,8 +1,15 @@
 import * as v from 'valibot';
-import { combineTokens, NO_TOKENS, type Backend, type FailureClass, type Tokens, type Usage } from './backend.ts';
-
-const count = v.fallback(v.number(), 0);
-const word = v.fallback(v.optional(v.string()), undefined);
+import {
+  NO_TOKENS,
+  sumTokens,
+  type Backend,
+  type FailureClass,
+  type RunState,
+  type Tokens,
+  type Usage,
+} from './backend.ts';
+import { count, word } from './fields.ts';
+import { noticeIn } from './notices.ts';
 
 const apiUsage = v.pipe(
   v.object({
@@ -44,7 +51,12 @@ const resultEvent = v.object({
 
 const streamEvent = v.variant('type', [
   resultEvent,
-  v.object({ type: v.literal('system'), session_id: word }),
+  v.object({ type: v.literal('system'), session_id: word, subtype: word, tasks: v.optional(v.array(v.unknown())) }),
+  v.object({
+    type: v.literal('rate_limit_event'),
+    session_id: word,
+    rate_limit_info: v.object({ status: word, resetsAt: v.optional(v.number()) }),
+  }),
   v.object({
     type: v.literal('assistant'),
     session_id: word,
@@ -80,7 +92,7 @@ export const claude: Backend = {
   // Otherwise an `@path` in an issue would inline that file.
   env: { CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1' },
 
-  args: (resumeId) => [
+  args: ({ resumeId }) => [
     '-p',
     ...permissions(),
     '--output-format',
@@ -94,38 +106,62 @@ export const claude: Backend = {
     const frames = new Map<string | undefined, Tokens>();
     let sessionId: string | undefined;
     let errorKind: string | undefined;
+    let resetsAt: number | undefined;
+    let inTurn = true;
+    let backgroundTasks = 0;
+    // A background command that ends after a result starts another turn, with a result of its own.
+    const state = (): RunState => (inTurn || backgroundTasks > 0 ? 'working' : 'finished');
     return {
       event(raw) {
         const { success, output: event } = v.safeParse(streamEvent, raw);
-        if (!success) return;
+        if (!success) return state();
         sessionId = event.session_id ?? sessionId;
-        if (event.type === 'result') results.push(event);
-        if (event.type !== 'assistant') return;
-        errorKind = event.error;
-        if (event.message.usage) frames.set(event.message.id, event.message.usage);
+        switch (event.type) {
+          case 'system':
+            if (event.subtype === 'api_retry') return 'retrying';
+            if (event.subtype === 'init') inTurn = true;
+            if (event.subtype === 'background_tasks_changed') backgroundTasks = event.tasks?.length ?? 0;
+            break;
+          case 'rate_limit_event': {
+            const { status, resetsAt: seconds } = event.rate_limit_info;
+            resetsAt = status === 'rejected' && seconds ? seconds * 1000 : undefined;
+            break;
+          }
+          case 'assistant':
+            inTurn = true;
+            errorKind = event.error;
+            if (event.message.usage) frames.set(event.message.id, event.message.usage);
+            break;
+          case 'result':
+            inTurn = false;
+            results.push(event);
+        }
+        return state();
       },
       finish() {
         const last = results.at(-1);
         const usage = usageOf(results, [...frames.values()]);
-        if (!last?.is_error) return { sessionId, usage, message: last && (last.result ?? '') };
-        const failure = { class: classify(last, errorKind), message: last.result ?? last.errors.join('\n') };
+        if (!last) return { sessionId, usage };
+        const message = last.result ?? last.errors.join('\n');
+        const notice = noticeIn(message);
+        if (!last.is_error && !notice) return { sessionId, usage, message };
+        const kind = notice === 'usage_limit' ? notice : (classify(last, errorKind) ?? notice ?? 'other');
+        const failure = { class: kind, message, resetsAt: kind === 'usage_limit' ? resetsAt : undefined };
         return { sessionId, usage, failure };
       },
     };
   },
 };
 
-function classify(result: Result, errorKind = ''): FailureClass {
+function classify(result: Result, errorKind = ''): FailureClass | undefined {
   if (result.api_error === 'usage_limit_reached') return 'usage_limit';
   if (result.startup_failure_reason === 'resume_target_not_found') return 'lost_session';
   if (result.terminal_reason === 'prompt_too_long') return 'overflow';
-  return ERROR_CLASSES[errorKind] ?? 'other';
+  return ERROR_CLASSES[errorKind];
 }
 
 /** `total_cost_usd` runs on across resumes, so a run's own cost comes from the figures since each result. */
 function usageOf(results: readonly Result[], frames: readonly Tokens[]): Usage | undefined {
-  const sum = (parts: readonly Tokens[]): Tokens =>
-    parts.reduce((a, b) => combineTokens(a, b, (x, y) => x + y), NO_TOKENS);
   const turns = results.reduce((total, result) => total + result.num_turns, 0);
   const perModel = results.flatMap((result) => Object.entries(result.model_usage_since_last_result ?? {}));
   if (perModel.length > 0) {
@@ -138,7 +174,7 @@ function usageOf(results: readonly Result[], frames: readonly Tokens[]): Usage |
     }));
     const costUsd = perModel.reduce((total, [, used]) => total + used.costUSD, 0);
     return {
-      tokens: sum(tokens),
+      tokens: sumTokens(tokens),
       costUsd,
       turns,
       cumulative: false,
@@ -147,6 +183,6 @@ function usageOf(results: readonly Result[], frames: readonly Tokens[]): Usage |
   }
   // A run that was cut short has no result, but the messages it got were paid for.
   const reported = results.flatMap((result) => result.usage ?? []);
-  const tokens = sum(reported.length > 0 ? reported : frames);
+  const tokens = sumTokens(reported.length > 0 ? reported : frames);
   return Object.values(tokens).some(Boolean) ? { tokens, turns, cumulative: false, models: [] } : undefined;
 }

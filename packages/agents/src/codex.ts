@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { NO_TOKENS, type Backend, type Failure, type FailureClass, type Usage } from './backend.ts';
-
-const count = v.fallback(v.number(), 0);
+import { NO_TOKENS, type Backend, type Failure, type RunState, type Usage } from './backend.ts';
+import { count } from './fields.ts';
+import { recognise, type Signatures } from './signatures.ts';
 
 const streamEvent = v.variant('type', [
   v.object({ type: v.literal('thread.started'), thread_id: v.string() }),
@@ -13,11 +13,12 @@ const streamEvent = v.variant('type', [
     type: v.literal('turn.completed'),
     usage: v.optional(v.object({ input_tokens: count, cached_input_tokens: count, output_tokens: count })),
   }),
+  v.object({ type: v.literal('error'), message: v.string() }),
   v.object({ type: v.literal('turn.failed'), error: v.object({ message: v.string() }) }),
 ]);
 
 /** The CLI names its failures in prose only. */
-const SIGNATURES: readonly (readonly [RegExp, FailureClass])[] = [
+const SIGNATURES: Signatures = [
   [/hit your usage limit/, 'usage_limit'],
   [/Quota exceeded/, 'billing'],
   [/unexpected status 401|Missing environment variable/, 'auth'],
@@ -26,16 +27,11 @@ const SIGNATURES: readonly (readonly [RegExp, FailureClass])[] = [
   [/ran out of room|input_too_large/, 'overflow'],
 ];
 
-function recognise(message: string): Failure | undefined {
-  const found = SIGNATURES.find(([signature]) => signature.test(message));
-  return found && { class: found[1], message };
-}
-
 export const codex: Backend = {
   name: 'codex',
   inherits: /^(OPENAI|CODEX)_/,
 
-  args: (resumeId) => [
+  args: ({ resumeId }) => [
     'exec',
     '--json',
     '--dangerously-bypass-approvals-and-sandbox',
@@ -43,37 +39,43 @@ export const codex: Backend = {
     '-',
   ],
 
-  reader() {
+  reader(resumeId) {
     let sessionId: string | undefined;
     let latest = '';
     let message: string | undefined;
     let failure: Failure | undefined;
     let usage: Usage | undefined;
+    const state = (): RunState => (failure || message !== undefined ? 'finished' : 'working');
     return {
       event(raw) {
         const { success, output: event } = v.safeParse(streamEvent, raw);
-        if (!success) return;
+        if (!success) return state();
         switch (event.type) {
           case 'thread.started':
             sessionId = event.thread_id;
-            return;
+            if (resumeId && sessionId !== resumeId) return 'lost_session';
+            break;
+          case 'error':
+            if (event.message.startsWith('Reconnecting')) return 'retrying';
+            break;
           case 'item.completed':
             latest = event.item.text;
-            return;
+            break;
           case 'turn.failed':
-            failure = recognise(event.error.message) ?? { class: 'other', message: event.error.message };
-            return;
+            failure = recognise(SIGNATURES, event.error.message) ?? { class: 'other', message: event.error.message };
+            break;
           case 'turn.completed': {
             message = latest;
-            if (!event.usage?.input_tokens) return;
+            if (!event.usage?.input_tokens) break;
             const { input_tokens: input, cached_input_tokens: cached, output_tokens: output } = event.usage;
             usage = { tokens: { ...NO_TOKENS, input, cached, output }, cumulative: true, models: [] };
           }
         }
+        return state();
       },
-      finish(stderr) {
-        if (failure || message === undefined) return { sessionId, usage, failure: failure ?? recognise(stderr) };
-        return { sessionId, usage, message };
+      finish({ stderr }) {
+        if (state() === 'working') return { sessionId, failure: recognise(SIGNATURES, stderr) };
+        return failure ? { sessionId, usage, failure } : { sessionId, usage, message };
       },
     };
   },

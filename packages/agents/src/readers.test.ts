@@ -1,29 +1,17 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { NO_TOKENS, type Backend, type FailureClass } from './backend.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
+import { captureNames, loadCapture, replay, type Capture } from './replay.ts';
 
-const fixtures = new URL('../fixtures/', import.meta.url);
+const fixturesOf = (backend: Backend) => new URL(`../fixtures/${backend.name}/`, import.meta.url);
+const eventsOf = (backend: Backend, name: string) => loadCapture(fixturesOf(backend), name).events;
 
-function captured(backend: Backend, file: string) {
-  const url = new URL(`${backend.name}/${file}`, fixtures);
-  return existsSync(url) ? readFileSync(url, 'utf8') : '';
-}
+const read = (backend: Backend, name: string, changes: Partial<Capture> = {}) =>
+  replay(backend, { ...loadCapture(fixturesOf(backend), name), ...changes }).transcript;
 
-function eventsOf(backend: Backend, name: string): unknown[] {
-  const lines = captured(backend, `${name}.stdout.jsonl`).split('\n');
-  return lines.filter(Boolean).map((line) => JSON.parse(line));
-}
-
-function read(backend: Backend, name: string, events = eventsOf(backend, name)) {
-  const reader = backend.reader();
-  for (const event of events) reader.event(event);
-  return reader.finish(captured(backend, `${name}.stderr.txt`));
-}
-
-const failed = (kind: FailureClass, text: string) => ({
-  failure: { class: kind, message: expect.stringContaining(text) },
+const failed = (kind: FailureClass, text: string, resetsAt?: number) => ({
+  failure: { class: kind, message: expect.stringContaining(text), resetsAt },
 });
 
 const claudeReplies = (count: number) => ({
@@ -48,7 +36,7 @@ const CLAUDE: Case[] = [
   ['resume', '63a343e0', { message: 'Resumed.', usage: { ...claudeReplies(1), turns: 1 } }],
   // Two results in one run.
   ['background-task', 'f073ea09', { message: 'second answer', usage: { ...claudeReplies(3), turns: 3 } }],
-  ['usage-limit', '46b3bb17', failed('usage_limit', '5-hour limit')],
+  ['usage-limit', '46b3bb17', failed('usage_limit', '5-hour limit', 1_798_888_965_000)],
   ['credit-low', '29d17b19', failed('billing', 'Credit balance')],
   ['auth-401', '581b4068', failed('auth', 'Invalid API key')],
   ['not-logged-in', '077e2d76', failed('auth', 'Not logged in')],
@@ -77,7 +65,7 @@ const CODEX: Case[] = [
   ['resume', '01a2d5b4-dd55', { message: 'Resumed.', usage: codexReplies(3) }],
   ['resume-unknown-name', '01a2d5b5-9806', { message: 'ok', usage: codexReplies(1) }],
   ['warning-item', '01a2d5b6-90b4', { message: 'ok', usage: codexReplies(1) }],
-  ['usage-limit', '01a2d5b5-89e6', failed('usage_limit', 'try again at')],
+  ['usage-limit', '01a2d5b5-89e6', failed('usage_limit', 'try again at', expect.any(Number))],
   ['quota', '01a2d5b5-8b89', failed('billing', 'Quota exceeded')],
   ['auth-401', '01a2d5b5-85ce', failed('auth', '401')],
   ['missing-key', '01a2d5b5-999c', failed('auth', 'MOCK_API_KEY')],
@@ -103,17 +91,38 @@ describe.each([
   });
 
   test('has a case for every capture', () => {
-    const names = readdirSync(new URL(backend.name, fixtures)).map((file) => file.split('.')[0]);
-    expect(new Set(cases.map(([name]) => name))).toEqual(new Set(names));
+    expect(new Set(cases.map(([name]) => name))).toEqual(captureNames(fixturesOf(backend)));
   });
 
   test('ignores what it does not know', () => {
     const noise = [undefined, null, 7, [], { type: 'new_kind' }, { type: 'item.completed' }, { type: 'assistant' }];
     const events = eventsOf(backend, 'success').flatMap((event) => [event, ...noise]);
-    expect(read(backend, 'success', events)).toEqual(read(backend, 'success'));
+    expect(read(backend, 'success', { events })).toEqual(read(backend, 'success'));
   });
 
   test('takes no answer from a run that stops before its last event', () => {
-    expect(read(backend, 'success', eventsOf(backend, 'success').slice(0, -1)).message).toBeUndefined();
+    const events = eventsOf(backend, 'success').slice(0, -1);
+    expect(read(backend, 'success', { events }).message).toBeUndefined();
   });
+});
+
+test('claude is not finished at a result that a background command will follow with another', () => {
+  const events = eventsOf(claude, 'background-task');
+  const { states } = replay(claude, { events });
+  expect(states[events.findIndex((event) => (event as { type: string }).type === 'result')]).toBe('working');
+  expect(states.slice(-3)).toEqual(['working', 'working', 'finished']);
+});
+
+test.each([
+  { backend: claude, events: eventsOf(claude, 'connection-refused').slice(0, 2) },
+  { backend: codex, events: eventsOf(codex, 'connection-refused') },
+])('$backend.name, timed out while it retries, has failed for the time being', ({ backend, events }) => {
+  const failureOf = (capture: Capture) => replay(backend, capture).transcript.failure?.class;
+  expect(failureOf({ events, stoppedBy: 'timeout' })).toBe('transient');
+  expect(failureOf({ events, stoppedBy: 'shutdown' })).toBeUndefined();
+  expect(failureOf({ events: [...events, { type: 'further' }], stoppedBy: 'timeout' })).toBeUndefined();
+});
+
+test('nothing is taken from a thread that codex starts in the place of the one to resume', () => {
+  expect(read(codex, 'resume-unknown-name', { resumeId: 'gone' })).toEqual(failed('lost_session', 'gone'));
 });

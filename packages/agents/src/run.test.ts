@@ -72,20 +72,48 @@ test.each([
   expect(await argsWith()).not.toContain(ending[0]);
 });
 
-test('a CLI that answers and then hangs is stopped, and its answer is kept', async () => {
-  const shutdown = new AbortController();
-  const reader = claude.reader();
-  const event = (raw: unknown) => {
-    reader.event(raw);
-    shutdown.abort();
-  };
-  const backend = { ...claude, reader: () => ({ ...reader, event }) };
-  const exit = await run(`say('ok'); setInterval(() => {}, 1000)`, { backend }, { signal: shutdown.signal });
-  expect(exit).toMatchObject({ message: 'ok', stoppedBy: 'shutdown', exitCode: 143 });
+test.concurrent.each([claude, codex])(
+  '$name answers and then hangs: it is stopped, and its answer is kept',
+  async (backend) => {
+    const exit = await run(`say('ok'); setInterval(() => console.log('{}'), 100)`, { backend });
+    expect(exit).toMatchObject({ message: 'ok', stoppedBy: 'finished', exitCode: 143 });
+  },
+  30_000,
+);
+
+test.concurrent('claude gets to give the result that follows a background command', async () => {
+  const exit = await run(`
+    const tasks = (...tasks) => console.log(JSON.stringify({ type: 'system', subtype: 'background_tasks_changed', tasks }));
+    tasks({});
+    say('first');
+    setTimeout(() => { tasks(); say('second'); }, 4000);
+  `);
+  expect(exit).toEqual({ message: 'second', exitCode: 0, stderr: '' });
+}, 30_000);
+
+test.concurrent('a CLI that only says that it is reconnecting is stopped as idle', async () => {
+  const program = `setInterval(() => console.log('{"type":"error","message":"Reconnecting... 1/5"}'), 50)`;
+  const exit = await run(program, { backend: codex }, { idleMs: 3000, timeoutMs: 600_000 });
+  expect(exit).toMatchObject({ stoppedBy: 'timeout', failure: { class: 'transient' } });
+}, 30_000);
+
+test.concurrent('a CLI that keeps working outlasts the idle limit', async () => {
+  const program = `
+    const working = setInterval(() => console.log('{"type":"item.started"}'), 50);
+    setTimeout(() => { clearInterval(working); say('ok'); }, 4000);
+  `;
+  expect(await run(program, { backend: codex }, { idleMs: 3000 })).toEqual({ message: 'ok', exitCode: 0, stderr: '' });
+}, 30_000);
+
+test('a CLI that starts a new session in the place of the one to resume is stopped', async () => {
+  const program = `console.log('{"type":"thread.started","thread_id":"new"}'); setInterval(() => console.log('{}'), 50)`;
+  const exit = await run(program, { backend: codex, resumeId: 'old' });
+  expect(exit).toMatchObject({ exitCode: 143, failure: { class: 'lost_session' } });
+  expect(exit.sessionId).toBeUndefined();
 });
 
-test('a CLI that never answers times out', async () => {
-  const exit = await run('setInterval(() => {}, 1000)', {}, { timeoutMs: 100 });
+test.each([{ timeoutMs: 100 }, { idleMs: 100 }])('a CLI that never answers times out, given %o', async (limit) => {
+  const exit = await run('setInterval(() => {}, 1000)', {}, limit);
   expect(exit).toEqual({ stoppedBy: 'timeout', exitCode: 143, stderr: '' });
 });
 

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { spawnOptions, supervise, tailOf, type Exit, type Launch } from '@org/processes';
-import type { Backend, Transcript } from './backend.ts';
+import { spawnOptions, supervise, tailOf, type Launch } from '@org/processes';
+import type { Backend, Ending, Transcript } from './backend.ts';
+import { Reading } from './reading.ts';
 
 export interface Invocation {
   readonly backend: Backend;
@@ -12,22 +13,32 @@ export interface Invocation {
   readonly resumeId?: string;
 }
 
-export type AgentExit = Exit & Transcript & { readonly stderr: string };
+export type AgentExit = Ending & Transcript;
 
 /** Runs a CLI once, reading its events as they come. */
 export async function runAgent(invocation: Invocation, launch: Launch): Promise<AgentExit> {
   const { backend, executable, args, prompt, resumeId } = invocation;
   const options = spawnOptions({ ...launch, env: { ...launch.env, ...backend.env } });
-  const child = spawn(executable, [...args, ...backend.args(resumeId)], options);
+  const child = spawn(executable, [...args, ...backend.args({ resumeId, timeoutMs: launch.timeoutMs })], options);
   // A CLI that fails at once closes the pipe under us; its exit tells the story.
-  child.stdin.on('error', () => {}).end(prompt);
+  child.stdin.on('error', () => {}).end(backend.stdin?.(prompt) ?? prompt);
 
-  const reader = backend.reader();
-  const unfinishedLine = readLines(child.stdout, (line) => reader.event(parseLine(line)));
+  const reading = new Reading(backend, resumeId);
   const stderr = tailOf(child.stderr);
-  const exit = await supervise(child, launch);
-  reader.event(parseLine(unfinishedLine()));
-  return { ...exit, ...reader.finish(stderr()), stderr: stderr() };
+  readLines(child.stderr, (line) => reading.stderr(line));
+  let unfinishedLine = (): string => '';
+  const exit = await supervise(child, launch, (watch) => {
+    unfinishedLine = readLines(child.stdout, (line) => {
+      const state = reading.stdout(line);
+      if (state === 'working') watch.progress();
+      if (state === 'finished') watch.finished();
+      // With no briefing, whatever the new session does is harm.
+      if (state === 'lost_session') watch.finished(0);
+    });
+  });
+  reading.stdout(unfinishedLine());
+  const ending = { ...exit, stderr: stderr() };
+  return { ...ending, ...reading.finish(ending) };
 }
 
 /** Splits at line feeds only. Newer versions of `readline` also split at U+2028, which JSON strings may hold. */
@@ -42,12 +53,4 @@ function readLines(stream: Readable, onLine: (line: string) => void): () => stri
     }
   });
   return () => unfinished;
-}
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

@@ -9,5 +9,8 @@ export async function runShell(command: string, launch: Launch): Promise<Exit & 
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = tailOf(child.stdout, child.stderr);
-  return { ...(await supervise(child, launch)), output: output() };
+  const exit = await supervise(child, launch, (watch) => {
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', () => watch.progress());
+  });
+  return { ...exit, output: output() };
 }

@@ -1,4 +1,5 @@
-export type { Backend, Failure } from '@org/agents';
+export { count, NO_TOKENS, recognise, sumTokens, word } from '@org/agents';
+export type { Backend, Ending, Failure, RunState, Signatures, Tokens, Transcript, Usage } from '@org/agents';
 export { parsedBy, setting, type Setting } from '@org/config';
 export type { Checkout } from '@org/git-worktrees';
 export type { Comment, Review } from '@org/github';
