@@ -48,13 +48,24 @@ function doubtAbout(written: string, value: string, earlier: string | undefined)
   if (earlier !== undefined && earlier !== value) {
     return { what: 'is set twice, to different values.', fix: 'Remove one of the lines.' };
   }
+  if (value.includes('\ufffd')) return { what: 'is not in UTF-8.', fix: 'Save the file as UTF-8.' };
   const quote = /^["']/.exec(written)?.[0];
   if (quote && !written.slice(1).includes(quote)) {
     return { what: 'has a quote that is not closed.', fix: 'Close it on the same line.' };
   }
+  if (!written.includes(value)) {
+    return { what: 'has a backslash that may or may not be an escape.', fix: 'Put the value in single quotes.' };
+  }
+  if (quote && !written.startsWith(value) && value.includes(quote)) {
+    return {
+      what: 'has the same quotes inside as around it.',
+      fix: 'Put the whole value in the other kind of quotes.',
+    };
+  }
   const rest = written.startsWith(value) ? written.slice(value.length) : '';
   const insideQuotes = ['"', "'"].some((mark) => value.split(mark).length % 2 === 0);
-  if (rest.includes('#') && (insideQuotes || (value !== '' && rest.startsWith('#')))) {
+  const glued = value === '' ? /^#\S/.test(rest) : rest.startsWith('#');
+  if (rest.includes('#') && (insideQuotes || glued)) {
     return { what: 'has a # that may or may not start a comment.', fix: 'Put the whole value in quotes.' };
   }
   return undefined;

@@ -49,7 +49,7 @@ function parse<T>(wanted: Setting<T>, given: string | undefined): Parsed<T> {
 
   const cause = result.issues[0].message;
   // A URL may carry a password, and this message goes to logs.
-  const safe = text.replace(/\/\/[^/\s]*@/, '//***@');
+  const safe = text.replaceAll(/\/\/\S*@/g, '//***@');
   const shown = JSON.stringify(safe.length > MAX_SHOWN ? `${safe.slice(0, MAX_SHOWN)}…` : safe);
   const what = text === '' ? `${wanted.name} is not set.` : `${wanted.name} is ${shown}${cause && `: ${cause}`}.`;
   return { problem: { what, fix: `Set it to ${wanted.expects}.` } };
