@@ -23,12 +23,21 @@ export function decode(marker: string, body: string): Decoded | undefined {
   if (!text.startsWith(opening) || /^[\w-]/.test(rest)) return undefined;
   const end = rest.indexOf('-->');
   if (end === -1) return { problem: 'its closing `-->` is missing' };
+  if (!rest.endsWith('-->')) return undefined;
+
+  // Up to the last `-->`, since a hand edit may leave one unescaped in a value.
+  const state = parseJson(rest.slice(0, -'-->'.length));
+  if (isRecord(state)) return { state };
+  if (state !== undefined) return { problem: 'it holds something other than a JSON object' };
+  const quotesState = parseJson(rest.slice(0, end)) !== undefined;
+  return quotesState ? undefined : { problem: 'it is not valid JSON' };
+}
+
+function parseJson(text: string): unknown {
   try {
-    const state: unknown = JSON.parse(rest.slice(0, end));
-    if (end + '-->'.length < rest.length) return undefined;
-    return isRecord(state) ? { state } : { problem: 'it holds something other than a JSON object' };
+    return JSON.parse(text);
   } catch {
-    return { problem: 'it is not valid JSON' };
+    return undefined;
   }
 }
 
