@@ -7,7 +7,9 @@ export function jsonlWriter(path: string, redact: Redact): (record: Readonly<Rec
   return (record) => {
     const members = Object.entries(record).filter(([, value]) => value !== null && value !== undefined);
     const sorted = Object.fromEntries(members.toSorted(([a], [b]) => (a < b ? -1 : 1)));
+    // Value by value, since a secret made of digits would otherwise break a number, and with it the line.
+    const line = JSON.stringify(sorted, (_, value: unknown) => (typeof value === 'string' ? redact(value) : value));
     mkdirSync(dirname(path), { recursive: true });
-    appendFileSync(path, `${redact(JSON.stringify(sorted))}\n`);
+    appendFileSync(path, `${line}\n`);
   };
 }

@@ -27,7 +27,7 @@ interface Entry {
 }
 
 /** Logs to stderr and to a rotating `orchestrator.log`. */
-export function openLog({ level, directory, redact }: LogOptions): { log: Log; close(): Promise<void> } {
+export function openLog({ level, directory, redact }: LogOptions): { log: Log; close: () => Promise<void> } {
   mkdirSync(directory, { recursive: true });
   const file = createStream('orchestrator.log', { path: directory, size: '10M', rotate: 5 });
   file.on('error', (error) => process.stderr.write(`The log file cannot be written: ${error.message}\n`));
@@ -35,7 +35,7 @@ export function openLog({ level, directory, redact }: LogOptions): { log: Log; c
   const logger = new Logger<Entry>({ type: 'hidden', minLevel: level.toUpperCase() as Uppercase<LogLevel> });
   logger.attachTransport({
     write(entry) {
-      const line = redact(format(entry));
+      const line = format({ ...entry, text: redact(entry.text) });
       process.stderr.write(line);
       if (file.writable) file.write(line);
     },
