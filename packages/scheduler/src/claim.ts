@@ -15,15 +15,21 @@ export function tryClaim(directory: string, name: string): Claim | undefined {
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   // Never deleted: two processes could then lock two different files of this name.
   const fd = openSync(join(directory, `${name}.lock`), 'a');
-  if (!tryLock(fd)) {
-    closeSync(fd);
-    return undefined;
-  }
   const marker = join(directory, `${name}.claimed`);
-  lockfile.unlockSync(marker);
-  lockfile.lockSync(marker);
+  let held = false;
+  try {
+    if (!tryLock(fd)) return undefined;
+    lockfile.unlockSync(marker);
+    lockfile.lockSync(marker);
+    held = true;
+  } finally {
+    if (!held) closeSync(fd);
+  }
   return {
     release() {
+      // By a second call, the marker and the descriptor's number may be somebody else's.
+      if (!held) return;
+      held = false;
       lockfile.unlockSync(marker);
       closeSync(fd);
     },

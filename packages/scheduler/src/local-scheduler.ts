@@ -1,5 +1,5 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
-import { nameOf, type IssueKey, type Outcome, type Pass, type Scheduler } from './scheduler.ts';
+import { nameOf, type IssueKey, type Outcome, type Pass, type Scheduler, type Turn } from './scheduler.ts';
 import { Slots, type Limits } from './slots.ts';
 
 const FIRST_RETRY_MS = 100;
@@ -54,7 +54,11 @@ export class LocalScheduler implements Scheduler {
 
   async #run(key: IssueKey, entry: Entry): Promise<void> {
     const { signal } = this.#shutdown;
-    const turn = { signal, takeSlot: () => this.#slots.take(key), releaseSlot: () => this.#slots.release(key) };
+    const turn: Turn = {
+      signal,
+      takeSlot: () => !signal.aborted && this.#slots.take(key),
+      releaseSlot: () => this.#slots.release(key),
+    };
     clearTimeout(entry.timer);
     entry.running = true;
     this.#busy.add(nameOf(key));

@@ -29,10 +29,19 @@ export class Slots {
     this.#waiting.delete(nameOf(key));
     if (!this.#held.delete(nameOf(key))) return;
     const next = this.#nextInLine();
-    if (next && this.take(next)) this.onGranted(next);
+    if (!next || !this.take(next)) return;
+    this.#sendToBack(next.repo);
+    this.onGranted(next);
   }
 
-  /** Repositories take turns by who has waited longest. Within one, the oldest issue goes first, and so finishes first. */
+  #sendToBack(repo: string): void {
+    for (const key of [...this.#waiting.values()].filter((other) => other.repo === repo)) {
+      this.#waiting.delete(nameOf(key));
+      this.#waiting.set(nameOf(key), key);
+    }
+  }
+
+  /** Repositories take turns. Within one, the oldest issue goes first, and so finishes first. */
   #nextInLine(): IssueKey | undefined {
     const waiting = [...this.#waiting.values()];
     const repo = waiting.find((key) => this.#hasRoom(key.repo))?.repo;
