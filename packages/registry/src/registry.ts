@@ -39,11 +39,11 @@ export class Registry {
     this.commands = this.#index('command', ({ commands = [] }) => commands.map((one) => [one.word, one]));
     this.settings = this.#index('setting', ({ settings = [] }) => settings.map((one) => [one.name, one]));
     this.backends = this.#index('agent backend', ({ backends = [] }) => backends.map((one) => [one.name, one]));
-    this.checks = plugins.flatMap((plugin) => plugin.checks ?? []);
-    this.sinks = plugins.flatMap((plugin) => plugin.sinks ?? []);
-    this.guards = plugins.flatMap((plugin) => plugin.guards ?? []).toSorted((a, b) => a.priority - b.priority);
+    this.checks = this.#all((plugin) => plugin.checks);
+    this.sinks = this.#all((plugin) => plugin.sinks);
+    this.guards = this.#all((plugin) => plugin.guards).toSorted((a, b) => a.priority - b.priority);
     this.stages = placeStages(
-      plugins.flatMap((plugin) => plugin.stages ?? []),
+      this.#all((plugin) => plugin.stages),
       this.guards,
       (stage, what) => this.#complain(stage, what, 'Name two stages that follow each other.'),
     );
@@ -68,6 +68,11 @@ export class Registry {
       label ? [{ name: label, color, description }] : [],
     );
     return [...own, ...CONTROL_LABELS];
+  }
+
+  /** What several plugins list counts once. */
+  #all<T>(itemsOf: (plugin: Plugin) => readonly T[] | undefined): T[] {
+    return [...new Set(this.plugins.flatMap((plugin) => itemsOf(plugin) ?? []))];
   }
 
   /** Two plugins may list the very same thing, such as a shared setting, but not two things of one name. */
