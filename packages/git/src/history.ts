@@ -57,12 +57,19 @@ export class History {
     const kept = headers.filter((line) => /^(tree|parent|author) /.test(line));
     const encoding = headers.filter((line) => line.startsWith('encoding '));
     // Git's subject is the whole first paragraph.
-    const body = /\r?\n\r?\n[^]*/.exec(message)?.[0] ?? '\n';
+    const body = /\r?\n[ \t\r]*\n[^]*/.exec(message.replace(/^\s*\n/, ''))?.[0] ?? '\n';
     return this.#store([...kept, `committer ${stamp}`, ...encoding], asBytes(subject) + body);
   }
 
   async #list(args: readonly string[]): Promise<CommitSummary[]> {
-    const listing = await this.git.text(['rev-list', '--no-commit-header', '--format=%H %s', ...args, '--']);
+    const listing = await this.git.text([
+      'rev-list',
+      '--no-commit-header',
+      '--encoding=UTF-8',
+      '--format=%H %s',
+      ...args,
+      '--',
+    ]);
     const lines = listing.split('\n').filter(Boolean);
     return lines.map((line) => ({ sha: line.split(' ', 1)[0] ?? '', subject: line.replace(/^\w+ ?/, '') }));
   }

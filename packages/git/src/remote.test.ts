@@ -1,0 +1,131 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startForge, type Fate } from '@org/local-forge';
+import { afterAll, afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { Git, GitError, History, Remote } from './index.ts';
+
+const root = mkdtempSync(join(tmpdir(), 'remote '));
+const forge = await startForge({ directory: join(root, 'forge') });
+afterAll(async () => {
+  await forge.close();
+  rmSync(root, { recursive: true });
+});
+afterEach(() => {
+  forge.intercept = undefined;
+  vi.unstubAllEnvs();
+});
+
+const repo = await forge.addRepository('acme/app', { files: { a: 'a' } });
+const token = forge.addUser('bot');
+const url = `${forge.url}/acme/app.git`;
+// It borrows its objects, as a clone made with --reference does.
+await new Git(root).text(['clone', '--quiet', '--template=', '--shared', repo.gitDirectory, 'clone']);
+const git = new Git(join(root, 'clone'));
+await git.text(['remote', 'set-url', 'origin', url]);
+const remote = new Remote(git, url, token);
+const history = new History(git, { name: 'bot', email: 'bot@example.com' });
+
+const base = await git.text(['rev-parse', 'HEAD']);
+const [one, two] = await Promise.all([history.squashed(base, base, 'one'), history.squashed(base, base, 'two')]);
+const foreignPush = (branch: string) => repo.commit(branch, { files: { b: branch }, message: 'theirs' });
+const onPush = (fate: () => Promise<Fate | undefined> | Fate) => {
+  forge.intercept = ({ write }) => (write ? fate() : undefined);
+};
+
+test('lists the branches that exist, and fetches them', async () => {
+  const sha = await foreignPush('a/b');
+  expect(Object.fromEntries(await remote.heads(['main', 'a/b', 'none']))).toEqual({ main: base, 'a/b': sha });
+  await remote.fetch(['+refs/heads/a/b:refs/remotes/origin/a/b']);
+  expect(await history.resolve('origin/a/b')).toBe(sha);
+});
+
+test('GIT-3 a push creates, rewrites and deletes a branch, each under its lease', async () => {
+  for (const [sha, lease] of [[one], [two, one], [two, one], [undefined, two], [undefined, two]]) {
+    expect(await remote.push('ours', sha, lease)).toEqual({ kind: 'pushed' });
+    expect(await repo.head('ours')).toBe(sha);
+  }
+});
+
+test('GIT-3 a foreign push is never overwritten', async () => {
+  const theirs = await foreignPush('shared');
+  for (const [sha, lease] of [[one], [one, base], [undefined, base]]) {
+    expect(await remote.push('shared', sha, lease)).toEqual({ kind: 'moved' });
+  }
+  expect(await repo.head('shared')).toBe(theirs);
+});
+
+test('GIT-3 nor is one that arrives in the middle of ours', async () => {
+  let theirs;
+  onPush(async () => void (theirs = await foreignPush('raced')));
+  expect(await remote.push('raced', one, undefined)).toEqual({ kind: 'moved' });
+  expect(await repo.head('raced')).toBe(theirs);
+});
+
+test('GIT-3 a lost answer is settled by reading the remote', async () => {
+  onPush(() => ({ drop: 'before' }));
+  await expect(remote.push('lost', one, undefined)).rejects.toThrow(GitError);
+  onPush(() => ({ drop: 'after' }));
+  expect(await remote.push('lost', one, undefined)).toEqual({ kind: 'pushed' });
+  expect(await repo.head('lost')).toBe(one);
+});
+
+test('a refusal names its cause, without the token, and an outage is no refusal', async () => {
+  const hooks = join(repo.gitDirectory, 'hooks');
+  mkdirSync(hooks, { recursive: true });
+  writeFileSync(join(hooks, 'pre-receive'), `#!/bin/sh\necho "${token} must sign"\nexit 1\n`, { mode: 0o755 });
+  onTestFinished(() => rmSync(join(hooks, 'pre-receive')));
+  const push = () => remote.push('refused', one, undefined);
+  expect(await push()).toEqual({ kind: 'refused', cause: expect.stringContaining('*** must sign') });
+  onPush(() => ({ status: 403 }));
+  expect(await push()).toEqual({ kind: 'refused', cause: expect.stringContaining('403') });
+  onPush(() => ({ status: 502 }));
+  await expect(push()).rejects.toThrow('502');
+});
+
+test('GIT-1 a wrong token fails without a prompt', async () => {
+  await expect(new Remote(git, url, 'expired').heads(['main'])).rejects.toThrow('Authentication failed');
+});
+
+test('GIT-2 the askpass script is owner-only, holds no token, and is gone afterwards', async () => {
+  const temporary = mkdtempSync(join(root, 'tmp'));
+  vi.stubEnv('TMPDIR', temporary);
+  let seen;
+  forge.intercept = ({ login }) => {
+    const directory = join(temporary, readdirSync(temporary)[0] ?? '');
+    const script = join(directory, 'askpass');
+    const modes = [directory, script].map((path) => statSync(path).mode & 0o777);
+    seen = { login, modes, holdsToken: readFileSync(script, 'utf8').includes(token) };
+    return undefined;
+  };
+  await remote.heads(['main']);
+  expect(seen).toEqual({ login: 'bot', modes: [0o700, 0o700], holdsToken: false });
+  expect(readdirSync(temporary)).toEqual([]);
+});
+
+async function configure(key: string, value: string) {
+  await git.text(['config', key, value]);
+  onTestFinished(async () => void (await git.text(['config', '--unset', key])));
+}
+
+test.each([
+  [`url.${forge.url}/other/.insteadOf`, `${forge.url}/acme/`],
+  [`url.${forge.url}/other/.pushInsteadOf`, `${forge.url}/acme/`],
+  [`remote.${url}.pushurl`, `${forge.url}/other/app.git`],
+  [`http.${forge.url}.proxy`, forge.url],
+  ['http.sslVerify', 'false'],
+  ['include.path', join(root, 'included')],
+])('GIT-2 nothing is sent from a clone with unsafe setting %#', async (key, value) => {
+  writeFileSync(join(root, 'included'), '[http]\nsslVerify = false\n');
+  await configure(key, value);
+  const before = forge.requests.length;
+  await expect(remote.push('unsafe', one, undefined)).rejects.toThrow('could send the token elsewhere');
+  expect(forge.requests).toHaveLength(before);
+});
+
+test('GIT-2 harmless settings pass, and no credential helper is given the token', async () => {
+  await configure('http.postBuffer', '524288000');
+  await configure(`credential.${forge.url}.helper`, `store --file '${join(root, 'stored')}'`);
+  expect((await remote.heads(['main'])).get('main')).toBe(base);
+  expect(readdirSync(root)).not.toContain('stored');
+});
