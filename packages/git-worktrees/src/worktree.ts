@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Git, refOf } from '@org/git';
 import type { Clone } from './clone.ts';
@@ -16,6 +16,8 @@ export interface Checkout {
 /** One worktree of a clone. Any failure of git throws: nothing unread is taken for clean. */
 export class Worktree {
   readonly #git: Git;
+  readonly #staging: string;
+  readonly #leaving: string;
 
   constructor(
     private readonly clone: Clone,
@@ -23,6 +25,9 @@ export class Worktree {
     readonly branch?: string,
   ) {
     this.#git = new Git(directory);
+    // Both are deleted unseen, so their names are none that a person would give a backup.
+    this.#staging = `${directory}.being-created`;
+    this.#leaving = `${directory}.being-removed`;
   }
 
   exists(): boolean {
@@ -33,33 +38,32 @@ export class Worktree {
   async ensure(start: string): Promise<void> {
     if (this.exists()) return;
     const { git, exclusively } = this.clone;
+    // Throws if somebody's files are in the way.
+    if (existsSync(this.directory)) await rmdir(this.directory);
     const tip = await this.#branchTip();
     // Built aside and then moved in, so that a checkout cut short never passes for somebody's edits.
-    const staging = `${this.directory}.new`;
+    const staging = this.#staging;
     await mkdir(dirname(staging), { recursive: true });
     await rm(staging, { recursive: true, force: true });
     await exclusively(() =>
       git.text(['worktree', 'add', '-f', '-f', '--no-checkout', '--detach', staging, tip ?? start]),
     );
     const fresh = new Git(staging);
-    await fresh.text(['reset', '--quiet', '--hard']);
+    await fresh.text(['reset', '--quiet', '--hard', '--no-recurse-submodules']);
     if (this.branch) {
       if (!tip) await git.text(['update-ref', refOf(this.branch), start, '']);
       await fresh.text(['symbolic-ref', 'HEAD', refOf(this.branch)]);
     }
-    await exclusively(async () => {
-      // Forgets an earlier worktree here whose directory was deleted by hand.
-      if (!existsSync(this.directory)) await git.attempt(['worktree', 'remove', this.directory]);
-      await rename(staging, this.directory);
-      await this.#git.text(['worktree', 'repair']);
-    });
+    // Forced, to replace the record of an earlier worktree here whose directory was deleted by hand.
+    await exclusively(() => git.text(['worktree', 'move', '-f', '-f', staging, this.directory]));
   }
 
   /** With no worktree, this is what `ensure` would check out. */
   async inspect(): Promise<Checkout> {
     if (!this.exists()) return { head: await this.#branchTip(), offBranch: false, dirty: [] };
     const flags = ['--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '--untracked-files=normal', '-z'];
-    const records = (await this.#git.text(['status', ...flags])).split('\0').filter(Boolean);
+    const status = await this.#git.text(['status', ...flags, '--ignore-submodules=none']);
+    const records = status.split('\0').filter(Boolean);
     const header = (name: string): string | undefined =>
       records.find((record) => record.startsWith(`# branch.${name} `))?.split(' ')[2];
     const head = header('oid');
@@ -68,6 +72,11 @@ export class Worktree {
       offBranch: header('head') !== (this.branch ?? '(detached)'),
       dirty: records.filter((record) => !record.startsWith('#')).map(pathOf),
     };
+  }
+
+  /** A path for a note about this worktree, which is outside its files and goes away with it. */
+  async notePath(name: string): Promise<string> {
+    return join(await this.#git.text(['rev-parse', '--absolute-git-dir']), name);
   }
 
   /** Moves HEAD and the files to `sha`. Git refuses if that would lose an edit. */
@@ -82,19 +91,30 @@ export class Worktree {
 
   /** Removes the worktree with whatever is in it. The caller proves that nothing in it is wanted. */
   async remove(): Promise<void> {
-    if (!this.exists()) return;
-    // Moved aside first, so that a removal cut short leaves no half of a checkout behind.
-    const leaving = `${this.directory}.old`;
-    await rm(leaving, { recursive: true, force: true });
-    await rename(this.directory, leaving);
-    await this.clone.exclusively(() => this.clone.git.text(['worktree', 'remove', this.directory]));
-    await rm(leaving, { recursive: true, force: true });
+    if (this.exists()) {
+      // Moved aside first, so that a removal cut short leaves no half of a checkout behind.
+      await rm(this.#leaving, { recursive: true, force: true });
+      await rename(this.directory, this.#leaving);
+    }
+    await this.#sweep(this.#leaving, this.directory);
+    await this.#sweep(this.#staging, this.#staging);
   }
 
-  /** Deletes the local branch, only if it is still at `tip`. */
+  /** Deletes the local branch, unless somebody has it checked out. Throws if it is no longer at `tip`. */
   async deleteBranch(tip: string): Promise<void> {
     const { branch, clone } = this;
-    if (branch) await clone.exclusively(() => clone.git.text(['update-ref', '-d', refOf(branch), tip]));
+    if (!branch) return;
+    await clone.exclusively(async () => {
+      const checkout = await clone.git.text(['for-each-ref', '--format=%(worktreepath)', refOf(branch)]);
+      if (!existsSync(checkout)) await clone.git.text(['update-ref', '-d', refOf(branch), tip]);
+    });
+  }
+
+  /** Deletes a directory that was set aside, and git's record of it, which an earlier try may have removed already. */
+  async #sweep(aside: string, recordedAs: string): Promise<void> {
+    if (!existsSync(aside)) return;
+    await this.clone.exclusively(() => this.clone.git.attempt(['worktree', 'remove', '-f', '-f', recordedAs]));
+    await rm(aside, { recursive: true, force: true });
   }
 
   async #branchTip(): Promise<string | undefined> {
