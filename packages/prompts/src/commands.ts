@@ -1,4 +1,4 @@
-import { linesOf, spoken } from './markdown.ts';
+import { linesOf, plain } from './markdown.ts';
 
 export interface CommandLine {
   /** In lower case. */
@@ -11,7 +11,7 @@ export function commandsIn(body: string): { readonly last?: CommandLine; readonl
   if (!/\/orchestrator/i.test(body)) return { bare: false };
   const lines = linesOf(body).filter(({ text }) => !/^\s*(>|$)/.test(text));
   const commands = lines.flatMap((line) => {
-    const [name, word = '', ...rest] = spoken(line).split(/\s+/);
+    const [name, word = '', ...rest] = plain(line).split(/\s+/);
     return name?.toLowerCase() === '/orchestrator' ? [{ word: word.toLowerCase(), argument: rest.join(' ') }] : [];
   });
   const last = commands.at(-1);

@@ -1,6 +1,6 @@
 import type { Issue, Message } from '@org/registry';
 import { transcript } from './framing.ts';
-import { linesOf, plain, spoken, textOf } from './markdown.ts';
+import { labelled, linesOf, plain, textOf, type Line } from './markdown.ts';
 import { MARKER_PREFIX } from './markers.ts';
 import { paragraphs } from './quoting.ts';
 
@@ -91,7 +91,7 @@ export function readDeveloperReply(message: string): DeveloperReply {
 
   const [first] = markers;
   if (first === undefined) {
-    if (ack) return { kind: 'ack', reason: spoken(ack).replace(/^[*_]*ACK[*_]*:[*_]*\s*/i, '') };
+    if (ack) return { kind: 'ack', reason: reasonOn(ack) };
     const hidden = lines.some(({ text }) => /^\s*REPORT: (READY|END|VERIFIED)/.test(text));
     return hidden ? malformed('its markers are inside a code block') : { kind: 'prose' };
   }
@@ -105,4 +105,9 @@ export function readDeveloperReply(message: string): DeveloperReply {
   }
   const text = textOf(lines.slice(first + 1, -1));
   return text ? { kind: 'report', text } : malformed('it is empty');
+}
+
+function reasonOn(ack: Line): string {
+  const unbolded = labelled(ack).replace(/^(\*\*|__)(.*)\1/, '$2');
+  return unbolded.replace(/^[*_]*ACK:\s*/i, '');
 }

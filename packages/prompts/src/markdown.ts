@@ -1,4 +1,4 @@
-import { Parser } from 'commonmark';
+import { Parser, type Node } from 'commonmark';
 
 export interface Line {
   readonly text: string;
@@ -6,10 +6,19 @@ export interface Line {
   readonly isCode: boolean;
 }
 
+/** The parser takes quadratic time over long runs of block syntax, whose middle says nothing about what is code. */
+const LONG_RUN = /[ \t>*+.)`#\d-]{65,}/g;
+
+/** Reads the blocks only: inline syntax makes no line code, and takes quadratic time too. */
+function blocksOf(markdown: string): Node {
+  const parser = Object.assign(new Parser(), { processInlines(): void {} });
+  return parser.parse(markdown.replaceAll(LONG_RUN, (run) => run.slice(0, 48) + run.slice(-16)));
+}
+
 export function linesOf(markdown: string): Line[] {
   const texts = markdown.split(/\r\n?|\n/);
   const isCode = new Uint8Array(texts.length);
-  const walker = new Parser().parse(markdown).walker();
+  const walker = blocksOf(markdown).walker();
   for (let step = walker.next(); step; step = walker.next()) {
     if (step.node.type !== 'code_block') continue;
     const [[first], [last]] = step.node.sourcepos;
@@ -23,11 +32,15 @@ export function spoken({ text, isCode }: Line): string {
   return isCode || /^( {4}|\s*\t|\s*>)/.test(text) ? '' : text.trim();
 }
 
+/** What a line says, without the bold around its opening `LABEL:`. The rest stays as written. */
+export function labelled(line: Line): string {
+  return spoken(line).replace(/^(\*\*|__)([A-Za-z]+:?)\1/, '$2');
+}
+
 /** A marker's line without the bold and the closing punctuation that agents like to add. */
 export function plain(line: Line): string {
-  const text = spoken(line)
-    .replace(/^(\*\*|__)([A-Za-z]+:?)\1/, '$2')
-    .replace(/^(\*\*|__)/, '')
+  const text = labelled(line)
+    .replace(/^[*_]{2,3}/, '')
     .replace(/^([A-Za-z]+: *)(\*\*|__)/, '$1');
   return text.slice(0, text.split('').findLastIndex((character) => !'*_.! '.includes(character)) + 1);
 }

@@ -3,23 +3,41 @@ import { MARKER_PREFIX } from './markers.ts';
 
 const ZERO_WIDTH_SPACE = '\u200b';
 const CODE_SPAN = /((?<![`\\])`[^`\n]+`(?!`))/;
+/** A stray backtick or raw HTML, beside which something that looks like a code span may not be one. */
+const UPSETS_SPANS = /`|<[A-Za-z/!?]/;
+const MENTION = /(?<![A-Za-z\d])(@|&commat;|&#0*64;|&#x0*40;)(?=[A-Za-z\d&])/gi;
+const HIDDEN_COMMENT = /`[^`\n]+`|(?:(^ {0,3})<!--|<!--)[^]*?(-->|(?![^]))/gm;
+/** Control and format characters, but not line breaks, tabs, or the joiners that emoji and some scripts need. */
+const INVISIBLE = /(?![\t\n]|\u200c|\u200d)[\p{Cc}\p{Cf}]/gu;
 const MAX_PATHS = 20;
 
 /** Makes text that we did not write safe to post: it mentions nobody, hides nothing and forges no marker. */
 export function defuse(text: string): string {
   const defuseWords = (words: string): string =>
-    words.replaceAll('<!--', '&lt;!--').replaceAll(/(?<![A-Za-z\d])@(?=[A-Za-z\d])/g, `@${ZERO_WIDTH_SPACE}`);
-  const defused = mapProse(text, (prose) =>
-    prose
-      .split(CODE_SPAN)
-      .map((piece, index) => (index % 2 === 0 ? defuseWords(piece) : piece))
-      .join(''),
-  );
+    words.replaceAll('<!--', '&lt;!--').replaceAll(MENTION, `@${ZERO_WIDTH_SPACE}`);
+  const defused = mapProse(text, (prose) => {
+    const pieces = prose.split(CODE_SPAN);
+    if (pieces.some((piece, index) => index % 2 === 0 && UPSETS_SPANS.test(piece))) return defuseWords(prose);
+    return pieces.map((piece, index) => (index % 2 === 0 ? defuseWords(piece) : piece)).join('');
+  });
   return breakMarkers(defused);
 }
 
+/** What a person sees of a text on GitHub, so that nobody can give an agent instructions that others cannot read. */
+export function visible(text: string): string {
+  return mapProse(text, (prose) =>
+    prose
+      // A comment that is never closed hides the rest only if it opens a line.
+      .replaceAll(HIDDEN_COMMENT, (found, opensLine?: string, close?: string) =>
+        close || opensLine !== undefined ? '' : found,
+      )
+      .replaceAll(INVISIBLE, ''),
+  );
+}
+
 export function quote(text: string): string {
-  return defuse(text.trim()).replaceAll(/^/gm, '> ');
+  // Quoted first, since that can turn tab-indented code into prose.
+  return defuse(`> ${text.trim().replaceAll(/\r\n?|\n/g, '\n> ')}`);
 }
 
 export function codeBlock(text: string): string {

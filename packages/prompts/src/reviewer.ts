@@ -1,4 +1,4 @@
-import { linesOf, plain, spoken, textOf, type Line } from './markdown.ts';
+import { labelled, linesOf, plain, textOf, type Line } from './markdown.ts';
 import { MARKER_PREFIX } from './markers.ts';
 import { codeBlock, inlineCode, paragraphs } from './quoting.ts';
 
@@ -41,7 +41,7 @@ export function reviewPrompt({ base, head, report, verifyCommands, evidence }: R
         `To rely on them and run nothing, declare just this:\n\nVERIFICATION: REUSED sha256:${evidence.content}`,
       ),
     '## Ending',
-    'End with one line, outside any code block: either `VERDICT: APPROVED` or `VERDICT: CHANGES_REQUESTED`.',
+    'End with one line, outside any code block and with no backticks: either VERDICT: APPROVED or VERDICT: CHANGES_REQUESTED.',
   );
 }
 
@@ -86,7 +86,9 @@ export function failedCheck(command: string, status: number, output: string): st
 }
 
 function verdictOn(line: Line): ReviewerReply['verdict'] {
-  const word = /^VERDICT:\s*(APPROVED|CHANGES_REQUESTED)$/i.exec(plain(line))?.[1];
+  // Reviewers like to make a heading of it.
+  const said = plain({ ...line, text: line.text.replace(/^#{1,6} /, '') });
+  const word = /^VERDICT:\s*(APPROVED|CHANGES_REQUESTED)$/i.exec(said)?.[1];
   return word?.toLowerCase() as ReviewerReply['verdict'];
 }
 
@@ -104,22 +106,22 @@ function readDeclaration(block: readonly Line[], markers: number): Declaration {
   if (!sha || !commands) return unusable('its declaration is malformed');
 
   const unpublishable = ({ command, output }: CheckedCommand): boolean =>
-    command.includes('`') || /^\s*```/m.test(output) || (command + output).includes(MARKER_PREFIX);
+    command.includes('`') || /^[ \t]*```/m.test(output) || (command + output).includes(MARKER_PREFIX);
   return commands.some(unpublishable)
     ? unusable('its declaration holds backticks or a hidden marker')
     : { kind: 'run', sha, commands };
 }
 
 function readSteps(lines: readonly Line[]): CheckedCommand[] | undefined {
-  const starts = lines.flatMap((line, index) => (spoken(line).startsWith('COMMAND:') ? [index] : []));
+  const starts = lines.flatMap((line, index) => (labelled(line).startsWith('COMMAND:') ? [index] : []));
   if (starts.length === 0 || textOf(lines.slice(0, starts[0])) !== '') return undefined;
   const steps = starts.map((start, index) => readStep(lines.slice(start, starts[index + 1])));
   return steps.every((step) => step !== undefined) ? steps : undefined;
 }
 
 function readStep([head, exit, ...output]: readonly Line[]): CheckedCommand | undefined {
-  const command = head && spoken(head).slice('COMMAND:'.length).trim();
-  const status = Number(exit && /^EXIT: (0|[1-9]\d{0,2})$/.exec(spoken(exit))?.[1]);
-  const strayExit = output.some((line) => spoken(line).startsWith('EXIT:'));
+  const command = head && labelled(head).slice('COMMAND:'.length).trim();
+  const status = Number(exit && /^EXIT: (0|[1-9]\d{0,2})$/.exec(plain(exit))?.[1]);
+  const strayExit = output.some((line) => plain(line).startsWith('EXIT:'));
   return command && status <= 255 && !strayExit ? { command, exit_status: status, output: textOf(output) } : undefined;
 }
