@@ -22,7 +22,8 @@ export class Reading {
     if (event === undefined || this.#lostSession) return undefined;
     const state = this.#reader.event(event);
     this.#lostSession = state === 'lost_session';
-    this.#retry = state === 'retrying' ? line : undefined;
+    if (state === 'retrying') this.#retry = line;
+    if (state === 'working') this.#retry = undefined;
     return state;
   }
 
@@ -47,14 +48,14 @@ export class Reading {
     const transcript = this.#reader.finish(ending);
     const { message, ...rest } = transcript;
     if (transcript.failure) return transcript;
-    if (message !== undefined) {
-      const notice = noticeIn(message);
-      const isAnswer = !notice || (notice === 'usage_limit' && limitsAreErrors);
-      return isAnswer ? transcript : { ...rest, failure: { class: notice, message } };
+    if (ending.stoppedBy === 'timeout' && this.#retry !== undefined) {
+      const stalled = `${name} was stopped while it kept trying to reach its provider: ${this.#retry}`;
+      return { ...rest, failure: { class: 'transient', message: stalled } };
     }
-    if (ending.stoppedBy !== 'timeout' || this.#retry === undefined) return transcript;
-    const stalled = `${name} was stopped while it kept trying to reach its provider: ${this.#retry}`;
-    return { ...rest, failure: { class: 'transient', message: stalled } };
+    if (message === undefined) return transcript;
+    const notice = noticeIn(message);
+    const isAnswer = !notice || (notice === 'usage_limit' && limitsAreErrors);
+    return isAnswer ? transcript : { ...rest, failure: { class: notice, message } };
   }
 }
 

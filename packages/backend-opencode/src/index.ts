@@ -1,0 +1,4 @@
+import { definePlugin } from '@org/registry';
+import { opencode } from './opencode.ts';
+
+export default definePlugin({ name: 'opencode', backends: [opencode] });
