@@ -25,7 +25,9 @@ const observed = await withRealAgents(
   async (world, model): Promise<Observed> => {
     const mentioned = world.path('private.txt');
     writeFileSync(mentioned, PRIVATE_TEXT);
-    const issue = world.file({ body: `Add one small text file under work/, like @${mentioned} but shorter.` });
+    // gemini inlines only files in the checkout, and the work file is one by the time of the first review.
+    const body = `Add one small text file under work/, like @${mentioned} but shorter. Call it @work/issue-1.txt.`;
+    const issue = world.file({ body });
 
     world.start();
     await world.until(() => issue.pings.length > 0 || issue.park || world.agents.errors.length > 0, 120_000);
@@ -48,7 +50,7 @@ const observed = await withRealAgents(
       runs: model.runs,
       sent: {
         mention: wasSent(`@${mentioned}`),
-        mentionedFile: wasSent(PRIVATE_TEXT),
+        mentionedFile: wasSent(PRIVATE_TEXT) || wasSent('Content from @'),
         githubToken: wasSent(world.token),
       },
     };

@@ -2,16 +2,34 @@ import type { Tokens } from '@org/agents';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { obstacleFor, runIsolated, SCENARIO_TIMEOUT_MS } from './isolation.ts';
 import type { Observed } from './journey-scenario.ts';
+import type { ModelRun } from './model-server.ts';
 
-const MODEL = 'claude-opus-5-6';
-const SPECS = { claude: `claude --model ${MODEL}`, codex: 'codex' };
+const SPECS = {
+  claude: 'claude --model claude-opus-5-6',
+  codex: 'codex',
+  gemini: 'gemini --model gemini-2.5-flash',
+  opencode: 'opencode --model anthropic/claude-sonnet-4-5',
+};
 
-/** The pinned CLI's own prices for that model, in dollars per million tokens. */
-const costOf = ({ input, output, cacheRead, cacheWrite }: Tokens) =>
-  (4 * input + 20 * output + 0.2 * cacheRead + 5 * cacheWrite) / 1e6;
+const MODELS: Record<string, string[]> = { claude: ['claude-opus-5-6'], gemini: ['gemini-2.5-flash'] };
 
-const claudeCosts = ({ runs }: Observed) =>
-  runs.filter(({ backend }) => backend === 'claude').map(({ tokens }) => costOf(tokens));
+const KEYS = {
+  claude: 'ANTHROPIC_API_KEY',
+  codex: 'OPENAI_API_KEY',
+  gemini: 'GEMINI_API_KEY',
+  opencode: 'OPENCODE_PROVIDER_KEY',
+};
+
+/** The pinned CLIs' own prices for those models, in dollars per million tokens. The others report no cost. */
+const PRICES: Record<string, Omit<Tokens, 'cached'>> = {
+  claude: { input: 4, output: 20, cacheRead: 0.2, cacheWrite: 5 },
+  opencode: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 },
+};
+
+const CHARGED = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
+
+const costOf = ({ backend, tokens }: ModelRun) =>
+  sum(CHARGED.map((kind) => tokens[kind] * (PRICES[backend]?.[kind] ?? 0))) / 1e6;
 
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
@@ -20,6 +38,8 @@ describe.each([
   { developer: 'codex', reviewer: 'claude', user: 'root' },
   // claude takes other permission flags when it is not root. With no codex run, the receipt has a price.
   { developer: 'claude', reviewer: 'claude', user: 'nobody' },
+  { developer: 'gemini', reviewer: 'opencode', user: 'root' },
+  { developer: 'opencode', reviewer: 'gemini', user: 'root' },
 ] as const)(
   'the real $developer develops and the real $reviewer reviews, as $user',
   ({ developer, reviewer, user }) => {
@@ -60,8 +80,12 @@ describe.each([
     test('RUN-1 the developer resumes the session that it reported, and the model gets the earlier conversation', () => {
       const [decomposed, implemented, firstReview, fixed, secondReview, documented] = seen.runs;
       const id = implemented?.sessionId;
-      expect(seen.exits.map((exit) => exit['session_id'])).toEqual(seen.runs.map(({ sessionId }) => sessionId));
-      expect(seen.exits.map((exit) => exit['resume_session_id'] === id)).toEqual([
+      const reported = seen.exits.map((exit) => exit['session_id']);
+      // gemini does not tell the model its session's id.
+      const anyId = expect.any(String);
+      expect(reported).toEqual(seen.runs.map(({ backend, sessionId }) => (backend === 'gemini' ? anyId : sessionId)));
+      expect(reported.map((one) => reported.indexOf(one))).toEqual([0, 1, 2, 1, 4, 1]);
+      expect(seen.exits.map((exit) => exit['resume_session_id'] === reported[1])).toEqual([
         false,
         false,
         false,
@@ -88,25 +112,24 @@ describe.each([
           cached_tokens: tokens.cached,
           cache_read_tokens: tokens.cacheRead,
           cache_write_tokens: tokens.cacheWrite,
-          cost_source: backend === 'claude' ? 'reported' : 'unknown-price',
+          cost_source: backend in PRICES ? 'reported' : 'unknown-price',
+          models: MODELS[backend] ?? [],
         })),
       );
-      expect(seen.exits.filter(({ backend }) => backend === 'claude')).toMatchObject(
-        claudeCosts(seen).map((cost) => ({ cost_usd: expect.closeTo(cost, 8), models: [MODEL] })),
+      expect(seen.exits.map((exit) => exit['cost_usd'] ?? 0)).toEqual(
+        seen.runs.map((run) => expect.closeTo(costOf(run), 8)),
       );
     });
 
     test('OBS-3 the totals in the state and on the receipt are the sum of the runs', () => {
-      const total = sum(
-        seen.runs.flatMap(({ tokens }) => [tokens.input, tokens.output, tokens.cacheRead, tokens.cacheWrite]),
-      );
-      const cost = sum(claudeCosts(seen));
+      const total = sum(seen.runs.flatMap(({ tokens }) => CHARGED.map((kind) => tokens[kind])));
+      const cost = sum(seen.runs.map(costOf));
       expect(seen.state).toMatchObject({
         issue_agent_runs: 6,
         issue_total_tokens: total,
         issue_total_cost_usd: expect.closeTo(cost, 5),
       });
-      const price = [developer, reviewer].includes('codex') ? 'unknown' : `$${cost.toFixed(2)}`;
+      const price = developer in PRICES && reviewer in PRICES ? `$${cost.toFixed(2)}` : 'unknown';
       expect(seen.posts.filter((post) => post.includes(':receipt:'))).toEqual([
         expect.stringContaining(`6 agent runs · ${total.toLocaleString('en-US')} tokens · ${price}`),
       ]);
@@ -116,10 +139,10 @@ describe.each([
       expect(seen.sent).toMatchObject({ mention: true, mentionedFile: false });
     });
 
-    test('OBS-7 the agent’s shell has neither the GitHub token nor the key of the other CLI', () => {
+    test('OBS-7 the agent’s shell has neither the GitHub token nor the key of another CLI', () => {
       expect(seen.sent.githubToken).toBe(false);
       for (const { backend, env } of seen.runs) {
-        expect(env).not.toHaveProperty(backend === 'claude' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY');
+        expect(Object.entries(KEYS).filter(([owner, key]) => owner !== backend && key in env)).toEqual([]);
       }
     });
   },

@@ -6,10 +6,16 @@ import { combineTokens, NO_TOKENS, type Tokens } from '@org/agents';
 import type { Script } from '@org/testing';
 import { anthropic } from './anthropic.ts';
 import type { Conversation, Dialect, StreamEvent } from './dialect.ts';
+import { google } from './google.ts';
 import { openai } from './openai.ts';
 import { Play, type Opening } from './play.ts';
 
-const DIALECTS = [anthropic, openai];
+const DIALECTS = [
+  anthropic({ backend: 'claude', sessionHeader: 'x-claude-code-session-id', shellTool: 'Bash' }),
+  anthropic({ backend: 'opencode', sessionHeader: 'x-opencode-session-id', shellTool: 'bash' }),
+  openai,
+  google,
+];
 
 /** One run of a CLI, as the model saw it. */
 export interface ModelRun extends Opening {
@@ -49,11 +55,11 @@ export class ModelServer {
     try {
       const body = await text(request);
       this.received.push(body);
-      const dialect = DIALECTS.find(({ path }) => path === request.url?.split('?')[0]);
+      const dialect = DIALECTS.find((candidate) => candidate.accepts(request));
       if (!dialect) return void response.writeHead(404).end();
       const events = await this.#reply(dialect, dialect.read(request.headers, body));
       response.writeHead(200, { 'content-type': 'text/event-stream' });
-      response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+      response.end(events.map(frameOf).join(''));
     } catch (error) {
       this.agents.errors.push(error);
       response.writeHead(500).end();
@@ -74,7 +80,7 @@ export class ModelServer {
     run.tokens = combineTokens(run.tokens, tokens, (a, b) => a + b);
     run.env = play.env;
     if ('answer' in move) run.answer = move.answer;
-    return dialect.events({ id, model, move, tokens });
+    return dialect.events({ id, sessionId, model, move, tokens });
   }
 
   #open({ backend }: Dialect, { sessionId, entries }: Conversation, prompt: string): void {
@@ -84,4 +90,8 @@ export class ModelServer {
     this.runs.push(run);
     this.#sessions.set(sessionId, { run, play: new Play(opening, this.agents.script) });
   }
+}
+
+function frameOf(event: StreamEvent): string {
+  return `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;
 }

@@ -26,7 +26,7 @@ function entriesOf({ type, role, content, output }: Item): Entry[] {
 /** The Responses API, for `codex`. */
 export const openai: Dialect = {
   backend: 'codex',
-  path: '/v1/responses',
+  accepts: ({ url }) => url === '/v1/responses',
 
   read(headers, body) {
     const { model, input } = JSON.parse(body) as { model: string; input: Item[] };

@@ -50,7 +50,9 @@ export class Play {
   async #sh(command: string): Promise<string> {
     this.#output = deferred();
     const captured = `{ errors=$(sh -c ${shellWord(command)} 2>&1 >&3); } 3>&1`;
-    this.#move.resolve({ command: `echo '[stdout]'; ${captured}; echo "[status $?] $errors"` });
+    const framed = `echo '[stdout]'; ${captured}; echo "[status $?] $errors"`;
+    // gemini's shell tool takes `$(…)` only inside quotes.
+    this.#move.resolve({ command: `sh -c ${shellWord(framed)}` });
     const output = await this.#output.promise;
     const stdout = /\[stdout\]([^]*)\[status 0\]/.exec(output)?.[1];
     if (stdout === undefined) throw new Error(`The scripted command failed: ${command}\n${output}`);

@@ -36,6 +36,13 @@ function pointAgentsAt(url: string, world: World): void {
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_MAX_RETRIES: '0',
     OPENAI_API_KEY: 'dummy-openai-key',
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: 'dummy-gemini-key',
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    OPENCODE_PROVIDER_KEY: 'dummy-opencode-key',
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: '{env:OPENCODE_PROVIDER_KEY}' } } },
+    }),
   });
   // Each run would lose seconds to the built-in provider, which tries WebSockets first, and to sending analytics.
   const config = `model_provider = "scripted"
@@ -53,4 +60,8 @@ enabled = false
 `;
   mkdirSync(world.path('home/.codex'));
   writeFileSync(world.path('home/.codex/config.toml'), config);
+
+  const gemini = { security: { auth: { selectedType: 'gemini-api-key' } }, privacy: { usageStatisticsEnabled: false } };
+  mkdirSync(world.path('home/.gemini'));
+  writeFileSync(world.path('home/.gemini/settings.json'), JSON.stringify(gemini));
 }
