@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { commit, OPERATOR, report } from '@org/testing';
 import { expect, test } from 'vitest';
-import { atWrite, crash, firstRun, STRAIGHT_THROUGH, worldWith, writesOf } from './setup.ts';
+import { atWrite, crash, inTurn, STRAIGHT_THROUGH, worldWith, writesOf } from './setup.ts';
 
 test('LBL-1 outsiders, deleted authors, questions and pull requests are left alone', async () => {
   const world = await worldWith();
@@ -56,7 +56,7 @@ test.for(STRAIGHT_THROUGH)('LBL-4 nothing follows a run in %s during which the i
   const world = await worldWith();
   const issue = world.file();
   let writesAtPause = 0;
-  world.agents.script = firstRun(stage, () => {
+  world.agents.script = inTurn(stage, () => {
     issue.label('paused');
     writesAtPause = writesOf(world).length;
     return undefined;
@@ -91,7 +91,7 @@ test('D8 LBL-7 TICK-8 of two workflow labels the later wins, and a person may mo
 test('TICK-8 an issue that waited for a slot is read again before it runs', async () => {
   const world = await worldWith();
   const issues = [world.file(), world.file()];
-  world.agents.script = firstRun('decomposing', async ({ issue: running }) => {
+  world.agents.script = inTurn('decomposing', async ({ issue: running }) => {
     const waiting = issues.find(({ number }) => number !== running);
     await world.until(() => waiting?.state['pickup_comment_id']);
     waiting?.relabel('workflow:implementing');
@@ -104,7 +104,7 @@ test('TICK-8 an issue that waited for a slot is read again before it runs', asyn
 test('a relabel during a run sets its result aside, and still counts its cost', async () => {
   const world = await worldWith();
   const issue = world.file();
-  world.agents.script = firstRun('decomposing', () => void issue.relabel('workflow:implementing'));
+  world.agents.script = inTurn('decomposing', () => void issue.relabel('workflow:implementing'));
   await world.settle();
   expect(issue.posts.join()).not.toContain('fits one pull request');
   expect(issue.state).toMatchObject({ issue_agent_runs: 4 });
@@ -129,7 +129,7 @@ test('LBL-10 a pull request closed unmerged ends it as rejected, and that label 
 test('LBL-10 TICK-6 an issue closed during a run is rejected, and keeps its commits', async () => {
   const world = await worldWith();
   const issue = world.file();
-  world.agents.script = firstRun('implementing', async (call) => {
+  world.agents.script = inTurn('implementing', async (call) => {
     await commit(call, 'feat: half of it');
     issue.edit({ state: 'closed' });
     return report();

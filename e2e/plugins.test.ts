@@ -1,6 +1,6 @@
 import { commit, report } from '@org/testing';
 import { expect, test } from 'vitest';
-import { firstRun, usePlugin, worldWith } from './setup.ts';
+import { inTurn, usePlugin, worldWith } from './setup.ts';
 
 const jumper = (to: string) =>
   `({ plan }) => ({ name: 'jumper', stages: [{ name: 'jump', decide: () => plan().goTo('${to}') }] })`;
@@ -32,7 +32,7 @@ test.for([
 });
 
 test('an inserted stage gets its label, its park and its place, with no change to its neighbours', async () => {
-  const world = await worldWith({ script: firstRun('licence_check', () => 'GPL!') });
+  const world = await worldWith({ script: inTurn('licence_check', () => 'GPL!') });
   usePlugin(
     world,
     `({ defineStage, job, plan }) => ({ name: 'licence', stages: [defineStage({
@@ -55,7 +55,7 @@ test('an inserted stage gets its label, its park and its place, with no change t
 
 test('a push check can hold a candidate for as long as it likes, and it then goes out with its report', async () => {
   const world = await worldWith({
-    script: firstRun('implementing', async (call) => (await commit(call, 'feat: big'), report('A big one.'))),
+    script: inTurn('implementing', async (call) => (await commit(call, 'feat: big'), report('A big one.'))),
   });
   usePlugin(
     world,

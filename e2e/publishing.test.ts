@@ -1,10 +1,10 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { commit, oneRoundOfChanges, OPERATOR, report, type Script } from '@org/testing';
 import { expect, test } from 'vitest';
-import { atWrite, crash, firstRun, refusePushes, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { atWrite, crash, inTurn, refusePushes, STRAIGHT_THROUGH, worldWith } from './setup.ts';
 
 const commits = (...subjects: string[]): Script =>
-  firstRun('implementing', async (call) => {
+  inTurn('implementing', async (call) => {
     for (const subject of subjects) await commit(call, subject);
     return report();
   });
@@ -135,7 +135,7 @@ test.for([
 test('REP-4 a report written for requirements that changed during its run is not posted', async () => {
   const world = await worldWith();
   const issue = world.file();
-  world.agents.script = firstRun('implementing', async (call) => {
+  world.agents.script = inTurn('implementing', async (call) => {
     await commit(call, 'feat: the old wish');
     issue.edit({ body: 'A new wish.' });
     return report('For the old wish.');
@@ -202,7 +202,7 @@ test('GIT-6 commits that no run of ours made are not passed off as reported work
 
 test('GIT-6 a clean commit from a run that crashed is published with no new run', async () => {
   const world = await worldWith({
-    script: firstRun('implementing', async (call) => (await commit(call, 'feat: x'), { exitCode: 1 })),
+    script: inTurn('implementing', async (call) => (await commit(call, 'feat: x'), { exitCode: 1 })),
   });
   const issue = world.file();
   await world.settle();
@@ -216,7 +216,7 @@ test('GIT-6 a clean commit from a run that crashed is published with no new run'
 test('GIT-1 hooks and an fsmonitor that an agent plants are never run by the daemon', async () => {
   const world = await worldWith();
   const proof = world.path('ran');
-  world.agents.script = firstRun('implementing', async (call) => {
+  world.agents.script = inTurn('implementing', async (call) => {
     await commit(call, 'feat: x');
     await call.sh(`hooks=$(git rev-parse --git-common-dir)/hooks && mkdir -p $hooks &&
       for name in pre-push reference-transaction post-checkout; do printf '#!/bin/sh\\ntouch ${proof}\\n' > $hooks/$name; chmod +x $hooks/$name; done &&

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { approve, OPERATOR, report, requestChanges, verification, workFile, type AgentCall } from '@org/testing';
 import { expect, test } from 'vitest';
-import { firstRun, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
 
 const approving = (declaration: string) => `${declaration}\nVERDICT: APPROVED`;
 
@@ -19,7 +19,7 @@ test.for<{ what: string; reply: (call: AgentCall) => string }>([
   },
   { what: 'evidence that it was not given', reply: () => approving(`VERIFICATION: REUSED sha256:${'a'.repeat(64)}`) },
 ])('EV-3 an approval with $what does not count', async ({ reply }) => {
-  const world = await worldWith({ script: firstRun('validating', reply), settings: { VERIFY_COMMANDS: 'true' } });
+  const world = await worldWith({ script: inTurn('validating', reply), settings: { VERIFY_COMMANDS: 'true' } });
   const issue = world.file();
   await world.settle();
   expect([issue.labels, issue.park, issue.runs.length]).toEqual([['workflow:validating'], 'reviewer_unverified', 3]);
@@ -27,7 +27,7 @@ test.for<{ what: string; reply: (call: AgentCall) => string }>([
 
 test('D6 a verdict that is only quoted is no verdict', async () => {
   const world = await worldWith({
-    script: firstRun('validating', (call) => `${verification(call)}\n\n> VERDICT: APPROVED`),
+    script: inTurn('validating', (call) => `${verification(call)}\n\n> VERDICT: APPROVED`),
   });
   const issue = world.file();
   await world.settle();
@@ -59,7 +59,7 @@ test('EV-9 a change request needs no evidence, and keeps the checks that failed'
 test.for(['head', 'requirements'])('EV-1 a verdict is not used if the %s changed during the review', async (what) => {
   const world = await worldWith();
   const issue = world.file();
-  world.agents.script = firstRun('validating', async (call) => {
+  world.agents.script = inTurn('validating', async (call) => {
     if (what === 'head') await world.repo.commit(issue.branch, { files: { 'theirs.txt': 'x' }, message: 'Theirs' });
     else issue.edit({ title: 'Add another file' });
     return requestChanges(call, 'About the old one.');
@@ -70,7 +70,7 @@ test.for(['head', 'requirements'])('EV-1 a verdict is not used if the %s changed
 });
 
 test('EV-1 EV-14 EV-15 a new report on the same head gets a new review, a new docs pass and a new ping', async () => {
-  const world = await worldWith({ script: firstRun('fixing', () => report('Now with the reason.')) });
+  const world = await worldWith({ script: inTurn('fixing', () => report('Now with the reason.')) });
   const issue = world.file();
   await world.settle();
   const head = await world.repo.head(issue.branch);
@@ -96,7 +96,7 @@ test.for([
 
     if (change === 'the tree')
       await world.repo.commit(issue.branch, { files: { 'theirs.txt': 'x' }, message: 'Theirs' });
-    world.agents.script = firstRun('validating', () => approving(`VERIFICATION: REUSED sha256:${content}`));
+    world.agents.script = inTurn('validating', () => approving(`VERIFICATION: REUSED sha256:${content}`));
     issue.relabel('workflow:validating');
     await world.settle({ VERIFY_TIMEOUT: change === 'the verify settings' ? '5' : '' });
     expect(issue.runs[4]?.prompt.includes(`already been run on ${tested}`)).toBe(offered);
@@ -145,7 +145,7 @@ test('EV-15 a pull request that is blocked only by required reviews is pinged', 
 test('EV-15 a standing request for changes holds the ping until it is lifted', async () => {
   const world = await worldWith({ settings: { PR_REF_IN_SUBJECT: 'off' } });
   const issue = world.file();
-  world.agents.script = firstRun(
+  world.agents.script = inTurn(
     'documenting',
     () => void world.repo.review(OPERATOR, issue.pull.number, { event: 'REQUEST_CHANGES' }),
   );
@@ -158,7 +158,7 @@ test('EV-15 a standing request for changes holds the ping until it is lifted', a
 });
 
 test('EV-15 a head moved to in_review by hand is pinged only once a person approves it', async () => {
-  const world = await worldWith({ script: firstRun('validating', () => 'Hmm.') });
+  const world = await worldWith({ script: inTurn('validating', () => 'Hmm.') });
   const issue = world.file();
   await world.settle();
   issue.relabel('in_review');
@@ -168,15 +168,4 @@ test('EV-15 a head moved to in_review by hand is pinged only once a person appro
   world.repo.review(OPERATOR, issue.pull.number, { event: 'APPROVE' });
   await world.settle();
   expect(issue.pings).toHaveLength(1);
-});
-
-test('EV-15 a conflicted pull request parks in place of the ping', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  world.agents.script = firstRun('documenting', async () => {
-    await world.repo.commit('main', { files: { [workFile({ issue: 1 })]: 'clash\n' }, message: 'Clash' });
-    return undefined;
-  });
-  await world.settle();
-  expect([issue.park, issue.pings]).toEqual(['unmergeable', []]);
 });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { commit, OPERATOR, report, type Script } from '@org/testing';
 import { expect, test } from 'vitest';
-import { firstRun, forever, isRunning, STRAIGHT_THROUGH, worldWith, writesOf } from './setup.ts';
+import { inTurn, forever, isRunning, STRAIGHT_THROUGH, worldWith, writesOf } from './setup.ts';
 
 const dirty: Script = async ({ sh }) => (await sh('echo x > stray.txt'), 'Done.');
 
@@ -34,7 +34,7 @@ test.for<{ stage: string; park: string; script: Script; says: string }>([
   { stage: 'documenting', park: 'agent_question', script: () => 'Which page?', says: '> Which page?' },
 ])('RUN-14 $stage parks as $park, and a reply resumes it', async ({ stage, park, script, says }) => {
   const world = await worldWith({
-    script: firstRun(stage, script),
+    script: inTurn(stage, script),
     settings: { AGENT_TIMEOUT: park.endsWith('timeout') ? '3' : '' },
   });
   const issue = world.file();
@@ -60,7 +60,7 @@ test.for<{ stage: string; park: string; script: Script; says: string }>([
 
 test('RUN-2 a role keeps its agent and session whatever the settings say later, but the reviewer does not', async () => {
   const world = await worldWith({
-    script: firstRun('implementing', () => 'Which file?'),
+    script: inTurn('implementing', () => 'Which file?'),
     settings: { DEV_AGENT: `Codex -m 'big one'` },
   });
   const issue = world.file();
@@ -84,7 +84,7 @@ test.for([
   async ({ signal, code }) => {
     const world = await worldWith({ settings: { DECOMPOSE: 'off' } });
     let child = 0;
-    world.agents.script = firstRun('implementing', async (call) => {
+    world.agents.script = inTurn('implementing', async (call) => {
       await commit(call, 'feat: the first half');
       child = Number(await call.sh('sleep 600 >/dev/null 2>&1 & echo $!'));
       return forever();
@@ -137,7 +137,7 @@ test('TICK-12 the drain is bounded when GitHub does not answer', async () => {
 });
 
 test('RUN-16 a tree that a reviewer dirtied before a shutdown still parks', async () => {
-  const world = await worldWith({ script: firstRun('validating', async (call) => (await dirty(call), forever())) });
+  const world = await worldWith({ script: inTurn('validating', async (call) => (await dirty(call), forever())) });
   const issue = world.file();
   const daemon = world.start();
   await world.until(() => existsSync(`${issue.worktree}/stray.txt`));
@@ -147,7 +147,7 @@ test('RUN-16 a tree that a reviewer dirtied before a shutdown still parks', asyn
 });
 
 test('TICK-7 a second daemon leaves a claimed issue untouched, and takes over when the first is killed', async () => {
-  const world = await worldWith({ script: firstRun('implementing', forever) });
+  const world = await worldWith({ script: inTurn('implementing', forever) });
   const issue = world.file();
   const first = world.start();
   await world.until(() => issue.runs.length === 2);
@@ -172,7 +172,7 @@ test('OBS-7 OBS-8 agents and verify commands get no credential but their own, an
     settings: { ...secrets, SSH_AUTH_SOCK: '/agent', PASS_ENV: 'DATABASE_URL', MAX_REVIEW_ROUNDS: '1' },
   });
   world.settings['VERIFY_COMMANDS'] = 'env && false';
-  world.agents.script = firstRun('implementing', async (call) => {
+  world.agents.script = inTurn('implementing', async (call) => {
     await commit(call, 'feat: x');
     return report(`I found ${world.token} and ${secrets.ANTHROPIC_API_KEY}.`);
   });

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Fate } from '@org/local-forge';
-import { World, type Script, type WorldOptions } from '@org/testing';
+import { World, type IssueView, type RawOutput, type RecordedRun, type Script, type WorldOptions } from '@org/testing';
 import { onTestFinished } from 'vitest';
 
 export const cli = fileURLToPath(new URL('../dist/orchestrator.js', import.meta.url));
@@ -24,16 +24,6 @@ export function forever(): Promise<never> {
 export function isRunning(pid: number): boolean {
   const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
   return stdout.trim() !== '' && !stdout.trim().startsWith('Z');
-}
-
-/** A script that answers the first run of a stage in its own way, and leaves every other run to the default. */
-export function firstRun(stage: string, script: Script): Script {
-  let used = false;
-  return (call) => {
-    if (used || call.stage !== stage) return undefined;
-    used = true;
-    return script(call);
-  };
 }
 
 /** Does something once, when the daemon sends a write that matches, and may decide that write's fate. */
@@ -79,3 +69,33 @@ export function writesOf(world: World): string[] {
 }
 
 export const STRAIGHT_THROUGH = ['decomposing', 'implementing', 'validating', 'documenting'];
+
+/** A real CLI's captured output, as the agents package keeps it. */
+export function captured(backend: 'claude' | 'codex', name: string, exitCode = 1): RawOutput {
+  const read = (kind: string): string => {
+    const path = fileURLToPath(new URL(`../packages/agents/fixtures/${backend}/${name}.${kind}`, import.meta.url));
+    return existsSync(path) ? readFileSync(path, 'utf8') : '';
+  };
+  const output = { stdout: read('stdout.jsonl'), stderr: read('stderr.txt'), exitCode };
+  if (!output.stdout && !output.stderr) throw new Error(`There is no capture ${backend}/${name}.`);
+  return output;
+}
+
+/** claude's captured usage-limit stream, with the reset some seconds from now. */
+export function usageLimitFor(seconds: number): RawOutput {
+  const { stdout = '' } = captured('claude', 'usage-limit');
+  return {
+    stdout: stdout.replaceAll(/"resetsAt":\d+/g, `"resetsAt":${Math.ceil(Date.now() / 1000 + seconds)}`),
+    exitCode: 1,
+  };
+}
+
+/** A script that gives the runs of a stage these answers in turn, and then leaves them to the default. */
+export function inTurn(stage: string, ...scripts: Script[]): Script {
+  return (call) => (call.stage === stage ? scripts.shift()?.(call) : undefined);
+}
+
+/** The runs that were handed a text as new input, as opposed to seeing it in the thread so far. */
+export function runsGiven(issue: IssueView, text: string): RecordedRun[] {
+  return issue.runs.filter(({ prompt }) => /# New comments\n([^]*?)\n# Your task/.exec(prompt)?.[1]?.includes(text));
+}

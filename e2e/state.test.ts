@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { approve, BOT, commit, OPERATOR, report, requestChanges } from '@org/testing';
 import { expect, test } from 'vitest';
-import { atWrite, crash, firstRun, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { atWrite, crash, inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
 
 test('PIN-1 state is believed only from our own account, and only as a whole comment', async () => {
   const world = await worldWith();
@@ -43,7 +43,7 @@ test.for([
 test('PIN-3 what another writer adds to the state during a run stays', async () => {
   const world = await worldWith();
   const issue = world.file();
-  world.agents.script = firstRun(
+  world.agents.script = inTurn(
     'implementing',
     () => void issue.editState({ ours: { note: 'a --> b' }, issue_total_tokens: 1000 }),
   );
@@ -68,7 +68,7 @@ test('PIN-4 RUN-3 an agent does not start until its charge is saved', async () =
 });
 
 test('PIN-6 EV-2 a verdict that does not fit is refused whole, and nothing of it is posted', async () => {
-  const world = await worldWith({ script: firstRun('validating', (call) => requestChanges(call, 'é'.repeat(12_000))) });
+  const world = await worldWith({ script: inTurn('validating', (call) => requestChanges(call, 'é'.repeat(12_000))) });
   const issue = world.file();
   await world.settle();
   expect([issue.park, issue.pullPosts.length]).toEqual(['reviewer_unrecorded', 1]);
@@ -84,7 +84,7 @@ test.for([
   { size: 'too wide when escaped', text: '語'.repeat(11_000), park: 'report_undeliverable' },
 ])('PIN-6 a report that is $size is posted whole, or nothing is pushed', async ({ text, park }) => {
   const world = await worldWith({
-    script: firstRun('implementing', async (call) => (await commit(call, 'feat: x'), report(text))),
+    script: inTurn('implementing', async (call) => (await commit(call, 'feat: x'), report(text))),
   });
   const issue = world.file();
   await world.settle();
@@ -93,7 +93,7 @@ test.for([
 });
 
 test('a 70,000-character question is cut and marked', async () => {
-  const world = await worldWith({ script: firstRun('implementing', () => '語'.repeat(70_000)) });
+  const world = await worldWith({ script: inTurn('implementing', () => '語'.repeat(70_000)) });
   const issue = world.file();
   await world.settle();
   expect([issue.park, issue.posts.at(-1)]).toEqual([
@@ -111,7 +111,7 @@ test.for([
   const world = await worldWith();
   const issue = world.file();
   let failures = 0;
-  world.agents.script = firstRun('validating', (call) => {
+  world.agents.script = inTurn('validating', (call) => {
     world.forge.intercept = ({ method, path }) =>
       method === 'GET' && pattern.test(path) && failures < 3 && ++failures ? fate : undefined;
     return approve(call);
@@ -121,7 +121,7 @@ test.for([
 });
 
 test('PIN-9 a refused notice is retried, a pasted copy of it proves nothing, and it is said once', async () => {
-  const world = await worldWith({ script: firstRun('implementing', () => 'Which file?') });
+  const world = await worldWith({ script: inTurn('implementing', () => 'Which file?') });
   const issue = world.file();
   world.forge.intercept = ({ method, body }) => {
     const text = (body as { body?: string } | undefined)?.body ?? '';

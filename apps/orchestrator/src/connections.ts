@@ -11,26 +11,34 @@ import {
   GITHUB_SERVER_URL,
   WORKTREES_DIR,
 } from './settings.ts';
-import type { Target } from './targets.ts';
+import type { ConfiguredTarget } from './preflight.ts';
 
 type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log' | 'redact'>;
 
 /** Gives each repository its client and its clone. Repositories with one token share a client, and so its limits. */
-export function connect(targets: readonly Target[], shared: Shared): RepositorySetup[] {
+export function connect(targets: readonly ConfiguredTarget[], shared: Shared): RepositorySetup[] {
   const { settings, log } = shared;
   const { apiUrl, serverUrl } = addresses(settings);
-  const identity = { name: settings.get(AGENT_GIT_NAME), email: settings.get(AGENT_GIT_EMAIL) };
   const worktreesDirectory = settings.get(WORKTREES_DIR) ?? join(dirname(targets[0]?.clone ?? '.'), 'wt-orchestrator');
   const onPause = (until: number): void =>
     log.channel('github').warn(`GitHub's rate limit is reached. Requests resume at ${new Date(until).toISOString()}.`);
 
   const clients = new Map<string, GitHubClient>();
-  return targets.map(({ slug, clone: directory, baseBranch, remote: remoteName, token }) => {
+  return targets.map(({ slug, clone: directory, baseBranch, remote: remoteName, token, settings: own }) => {
+    const identity = { name: own.get(AGENT_GIT_NAME), email: own.get(AGENT_GIT_EMAIL) };
     const client =
       clients.get(token) ?? new GitHubClient({ apiUrl, token, paced: settings.get(GITHUB_PACING), onPause });
     clients.set(token, client);
     const clone = new Clone({ directory, remoteName, url: `${serverUrl}/${slug}.git`, token, identity });
-    return { ...shared, slug, baseBranch, worktreesDirectory, clone, github: new GitHubRepository(client, slug) };
+    return {
+      ...shared,
+      settings: own,
+      slug,
+      baseBranch,
+      worktreesDirectory,
+      clone,
+      github: new GitHubRepository(client, slug),
+    };
   });
 }
 

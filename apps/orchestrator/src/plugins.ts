@@ -1,4 +1,8 @@
 import { claude, codex } from '@org/agents';
+import ciFeedback from '@org/ci-feedback';
+import agy from '@org/backend-agy';
+import gemini from '@org/backend-gemini';
+import opencode from '@org/backend-opencode';
 import { corePlugin, executableSetting } from '@org/engine';
 import { definePlugin, type Plugin } from '@org/registry';
 import decomposing from '@org/stage-decomposing';
@@ -12,13 +16,20 @@ import ready from '@org/stage-ready';
 import validating from '@org/stage-validating';
 import { hostSettings } from './settings.ts';
 
-const backends = [claude, codex];
+/** Declares `<NAME>_BIN` for each of a plugin's backends. */
+function withExecutables(plugin: Plugin): Plugin {
+  const { backends = [], settings = [] } = plugin;
+  return { ...plugin, settings: [...settings, ...backends.map(({ name }) => executableSetting(name))] };
+}
 
 /** The product is these plugins on the engine. */
 export const builtInPlugins: readonly Plugin[] = [
   definePlugin({ name: 'host', settings: hostSettings }),
   corePlugin,
-  definePlugin({ name: 'agents', backends, settings: backends.map(({ name }) => executableSetting(name)) }),
+  definePlugin({ name: 'agents', backends: [claude, codex] }),
+  agy,
+  gemini,
+  opencode,
   pickup,
   decomposing,
   ready,
@@ -27,5 +38,6 @@ export const builtInPlugins: readonly Plugin[] = [
   fixing,
   documenting,
   inReview,
+  ciFeedback,
   endings,
-];
+].map(withExecutables);

@@ -1,29 +1,54 @@
-import type { Problem } from '@org/config';
+import type { Problem, Settings } from '@org/config';
 import { AGENT_SPECS, programOf } from '@org/engine';
 import { Registry, type Plugin } from '@org/registry';
 import type { Environment } from './environment.ts';
 import { loadPlugins } from './load-plugins.ts';
 import { builtInPlugins } from './plugins.ts';
+import { settingsFor } from './repo-settings.ts';
 import { findTargets, type Target } from './targets.ts';
 
+export type ConfiguredTarget = Target & { readonly settings: Settings };
+
+export interface Preflight {
+  readonly plugins: readonly Plugin[];
+  readonly targets: readonly ConfiguredTarget[];
+  readonly warnings: readonly string[];
+  readonly problems: readonly Problem[];
+}
+
 /** Finds everything that would stop the start, so that it can all be reported at once. */
-export async function preflight({
-  settings,
-  problems: inFile,
-}: Environment): Promise<{ plugins: Plugin[]; targets: Target[]; problems: Problem[] }> {
-  const problems = [...inFile];
-  const plugins = [...builtInPlugins, ...(await loadPlugins(settings, problems))];
+export async function preflight(environment: Environment): Promise<Preflight> {
+  const problems = [...environment.problems];
+  const plugins = [...builtInPlugins, ...(await loadPlugins(environment.settings, problems))];
   const registry = new Registry(plugins);
-  problems.push(...registry.problems, ...settings.problems(registry.settings.values()));
-  const targets = await findTargets(settings, problems);
-  for (const declared of Object.values(AGENT_SPECS)) {
+  const found = await findTargets(environment.settings, problems);
+  const targets = found.map((target) => ({ ...target, ...settingsFor(target.slug, environment) }));
+
+  // The host's own values count only where they are used: every repository's file may replace them.
+  const ofHost = problemsOf(registry, environment.settings);
+  const ofTargets = targets.flatMap(({ settings, path, problems: inFile }) => [
+    ...inFile,
+    ...problemsOf(registry, settings).map((problem) =>
+      ofHost.some(({ what }) => what === problem.what) ? problem : { ...problem, what: `${path}: ${problem.what}` },
+    ),
+  ]);
+  problems.push(...registry.problems, ...(targets.length > 0 ? ofTargets : ofHost));
+  return {
+    plugins,
+    targets,
+    warnings: [...environment.warnings, ...targets.flatMap(({ warnings }) => warnings)],
+    problems: [...new Map(problems.map((problem) => [problem.what, problem])).values()],
+  };
+}
+
+function problemsOf(registry: Registry, settings: Settings): Problem[] {
+  const ofAgents = Object.values(AGENT_SPECS).flatMap((declared) => {
     const spec = settings.ifValid(declared);
     const program = spec && programOf({ registry, settings }, spec.text);
-    if (!program || !('fix' in program)) continue;
-    const isAboutSpec = !registry.backends.has(spec.backend);
-    problems.push(isAboutSpec ? { ...program, what: `${declared.name}: ${program.what}` } : program);
-  }
-  return { plugins, targets, problems: [...new Map(problems.map((problem) => [problem.what, problem])).values()] };
+    if (!program || !('fix' in program)) return [];
+    return registry.backends.has(spec.backend) ? program : { ...program, what: `${declared.name}: ${program.what}` };
+  });
+  return [...settings.problems(registry.settings.values()), ...ofAgents];
 }
 
 export function describeProblems(problems: readonly Problem[]): string {

@@ -15,12 +15,11 @@ import { watchForShutdown } from './shutdown.ts';
 /** Puts the product together and runs it. Resolves with the exit code. */
 export async function serveCommand({ once, logLevel }: { once: boolean; logLevel: LogLevel }): Promise<number> {
   const environment = loadEnvironment();
-  const { settings, warnings } = environment;
-  const { plugins, targets, problems } = await preflight(environment);
-  const passed = settings.ifValid(PASS_ENV) ?? [];
+  const { settings } = environment;
+  const { plugins, targets, warnings, problems } = await preflight(environment);
   const redact = redactor([
-    ...targets.map(({ token }) => token),
-    ...secretsIn(settings.variables, (name) => passed.includes(name)),
+    ...secretsOf(settings),
+    ...targets.flatMap((target) => [target.token, ...secretsOf(target.settings)]),
   ]);
   if (problems.length > 0) {
     process.stderr.write(redact([...warnings, describeProblems(problems)].join('\n')));
@@ -34,8 +33,10 @@ export async function serveCommand({ once, logLevel }: { once: boolean; logLevel
   const shutdown = watchForShutdown(log, settings.get(host.SHUTDOWN_GRACE_SECONDS));
   const limits = {
     global: settings.get(host.MAX_PARALLEL_GLOBAL),
-    perRepository: (repo: string) =>
-      targets.find(({ slug }) => slug === repo)?.limit ?? settings.get(host.MAX_PARALLEL_PER_REPO),
+    perRepository(repo: string): number {
+      const target = targets.find(({ slug }) => slug === repo);
+      return target?.limit ?? (target?.settings ?? settings).get(host.MAX_PARALLEL_PER_REPO);
+    },
   };
 
   const allServed = await serve({
@@ -48,6 +49,11 @@ export async function serveCommand({ once, logLevel }: { once: boolean; logLevel
   if (shutdown.signal.aborted) log.info('Drained.');
   await close();
   return shutdown.exitCode() ?? (allServed ? 0 : 1);
+}
+
+function secretsOf(settings: Settings): string[] {
+  const passed = settings.ifValid(PASS_ENV) ?? [];
+  return secretsIn(settings.variables, (name) => passed.includes(name));
 }
 
 function eventFiles(settings: Settings, logDirectory: string, redact: Redact): Plugin {

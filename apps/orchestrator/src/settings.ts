@@ -77,6 +77,12 @@ export const WORKTREES_DIR = path(
   'Where worktrees, claims and saved runs go.',
 );
 
+export const REPO_SETTINGS_DIR = path(
+  'REPO_SETTINGS_DIR',
+  '`repos` beside the `.env` file',
+  'Holds `<owner>/<name>.env` for each repository with settings of its own.',
+);
+
 export const TOKEN_FILE = path(
   'ORCHESTRATOR_TOKEN_FILE',
   '`~/.config/<owner>/<name>/token`',
@@ -144,6 +150,7 @@ export const hostSettings: readonly Setting[] = [
   BASE_BRANCH,
   REMOTE_NAME,
   WORKTREES_DIR,
+  REPO_SETTINGS_DIR,
   TOKEN_FILE,
   GITHUB_API_URL,
   GITHUB_SERVER_URL,

@@ -68,6 +68,21 @@ export const setting = {
     return { name, fallback: String(fallback), meaning, schema, expects };
   },
 
+  dollars(name: string, fallback: number, meaning: string): Setting<number> {
+    const amount = v.pipe(
+      v.string(),
+      v.transform((text) => text.replace(/^\$/, '')),
+      decimal,
+    );
+    return {
+      name,
+      fallback: String(fallback),
+      meaning,
+      schema: amount,
+      expects: 'an amount of dollars, such as 12.50',
+    };
+  },
+
   choice<const Word extends string>(
     name: string,
     choices: readonly Word[],

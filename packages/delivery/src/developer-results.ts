@@ -1,4 +1,4 @@
-import { codeBlock, paragraphs, pathList, quote, readDeveloperReply } from '@org/prompts';
+import { codeBlock, cut, paragraphs, pathList, quote, readDeveloperReply } from '@org/prompts';
 import { plan, type AgentRun, type Checkout, type Issue, type Plan } from '@org/registry';
 import { offer } from './candidate.ts';
 import { pendingReport } from './report.ts';
@@ -9,8 +9,8 @@ export interface Route {
   readonly landing: (hasCommits: boolean) => Plan;
   /** What an `ACK:` leads to. Without this it is read as a question. */
   readonly acknowledged?: (reason: string) => Plan;
-  /** Whether a clean commit from a run that was cut short may go out with no report. */
-  readonly salvages?: boolean;
+  /** Whether a clean commit from a run that was cut short goes out, and if so, whether a report is then owed. */
+  readonly salvages?: 'excused' | 'owing';
 }
 
 /** The one table of what a developer's run comes to. */
@@ -23,7 +23,9 @@ export async function developerResult(issue: Issue, run: AgentRun, route: Route)
   const stop = stoppedShort(issue, run);
   if (stop) {
     const salvageable = committed && hasCommits && !untidy(issue, run.after) && !issue.state.developer_report_owed;
-    return route.salvages && salvageable ? offer(issue, { head, requirements, landing: route.landing(true) }) : stop;
+    if (!route.salvages || !salvageable) return stop;
+    const debt = route.salvages === 'owing' ? { developer_report_owed: true } : {};
+    return offer(issue, { head, requirements, landing: route.landing(true).set(debt) });
   }
 
   const reply = readDeveloperReply(run.message);
@@ -54,11 +56,16 @@ export async function developerResult(issue: Issue, run: AgentRun, route: Route)
 /** The park for a developer's run that gave no answer, or left the checkout untidy. */
 export function stoppedShort(issue: Issue, run: AgentRun): Plan | undefined {
   if (run.outcome === 'timeout') return plan().park('agent_timeout');
+  if (run.failure?.class === 'unfinished') return plan().park('agent_execution_failed', whyNoAnswer(run));
   if (run.outcome === 'failed') return plan().park('agent_silent', whyNoAnswer(run));
   const mess = untidy(issue, run.after);
   return mess
     ? plan().park('dirty_worktree', paragraphs(mess, `The developer said:\n\n${quote(run.message)}`))
     : undefined;
+}
+
+export function acknowledgement(reason: string): string {
+  return `:ok_hand: The developer sees nothing to change:\n\n${quote(cut(reason, 2000))}`;
 }
 
 export function whyNoAnswer({ backend, exitCode, failure, stderr }: AgentRun): string {

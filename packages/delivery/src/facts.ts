@@ -66,10 +66,17 @@ export const deliveryFacts = {
   implementing_published_sha: fact.sha,
   implementing_published_lease: fact.sha,
   implementing_published_pr: fact.id,
+  implementing_published_at: fact.time,
 
   developer_report_current: report,
   developer_report_revision: fact.count,
   developer_report_owed: fact.flag,
+
+  /** The requirements whose change people have been told of. */
+  drift_announced: fact.hash,
+  /** Attempts in the 24 hours from `retry_window_start`. Opening the pull request clears them. */
+  retry_count: fact.count,
+  retry_window_start: fact.time,
 
   review_round: fact.count,
   review_subject: subject,
@@ -80,6 +87,8 @@ export const deliveryFacts = {
 
   /** The findings of a reviewer or of the verify gate, until a fix for them has landed. */
   change_request: fact.text,
+  /** Set if the findings are not from the review, whose rounds then start afresh once they are fixed. */
+  change_request_is_free: fact.flag,
   pending_fix_reviewer_comment_id: fact.id,
   /** Set while people's feedback is being fixed. The ids say which, so that a retry can quote it again. */
   pending_fix_at: fact.time,

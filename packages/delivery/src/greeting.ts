@@ -1,8 +1,8 @@
 import { plan, timestamp, type Issue, type Plan } from '@org/registry';
 
-/** Says hello, once per issue, and takes the thread as it stands for the requirements. */
+/** Says hello, once per issue, and takes the thread as it stands for the requirements. The first agent run reads it. */
 export function greet({ state, inbox, now }: Issue): Plan {
-  const read = plan().change(inbox.markRead);
+  const read = plan().change(inbox.baseline);
   if (state.pickup_comment_id) return read;
   return read
     .comment(

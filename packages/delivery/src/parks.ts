@@ -8,6 +8,7 @@ export const deliveryParks: Readonly<Record<string, Park>> = {
   agent_question: { ...FOR_THE_DEVELOPER, summary: 'The developer has a question.' },
   agent_timeout: { ...RETRYABLE, summary: 'The developer ran out of time.' },
   agent_silent: { ...RETRYABLE, summary: "The developer's run ended without an answer." },
+  agent_execution_failed: { ...RETRYABLE, summary: "The developer's run was cut off before it had finished." },
   dirty_worktree: {
     ...FOR_THE_DEVELOPER,
     summary: 'The checkout has changes that are not committed, so nothing was pushed.',

@@ -15,13 +15,27 @@ export const MAX_REVIEW_ROUNDS = setting.count(
   1,
 );
 
-export const VERIFY_COMMANDS: Setting<string[]> = {
-  name: 'VERIFY_COMMANDS',
-  fallback: '',
-  meaning: 'Shell commands that must pass before an approval counts.',
-  expects: 'shell commands, separated by semicolons or line breaks',
-  schema: parsedBy(splitCommands),
-};
+export function commandsSetting(
+  name: string,
+  meaning: string,
+  check: (command: string) => void = () => {},
+): Setting<string[]> {
+  const schema = parsedBy((text) => {
+    const commands = splitCommands(text);
+    for (const command of commands) check(command);
+    return commands;
+  });
+  return { name, meaning, schema, fallback: '', expects: 'shell commands, separated by semicolons or line breaks' };
+}
+
+export const VERIFY_COMMANDS = commandsSetting(
+  'VERIFY_COMMANDS',
+  'Shell commands that must pass before an approval counts.',
+  (command) => {
+    if (!/[`\n]/.test(command)) return;
+    throw new Error('a reviewer cannot declare a command with a backtick or a line break in it; use $(…), or a script');
+  },
+);
 
 export const VERIFY_TIMEOUT = setting.seconds('VERIFY_TIMEOUT', 600, 'Seconds that one verify command may take.', 0.1);
 
@@ -33,9 +47,5 @@ function splitCommands(text: string): string[] {
   const matches = [...text.matchAll(entries)];
   if (matches.reduce((length, [whole]) => length + whole.length, 0) < text.length)
     throw new Error('a quote is not closed');
-  const commands = matches.map(([, command = '']) => command.trim()).filter(Boolean);
-  if (commands.some((command) => /[`\n]/.test(command))) {
-    throw new Error('a reviewer cannot declare a command with a backtick or a line break in it; use $(…), or a script');
-  }
-  return commands;
+  return matches.map(([, command = '']) => command.trim()).filter(Boolean);
 }

@@ -26,6 +26,8 @@ import { mistypedKey, typed, type EngineState } from './state.ts';
 /** Every decision rests on these, whatever it changes. */
 const ALWAYS_REQUIRED = ['journal', 'job', 'candidate', 'awaiting_human', 'park_reason', 'pr_number'];
 
+export type Damage = Damaged & { readonly key?: string };
+
 /** One issue for the length of a pass: what was read, and the state changes that are waiting for the next commit. */
 export class ClaimedIssue {
   readonly log: Log;
@@ -33,7 +35,7 @@ export class ClaimedIssue {
   readonly writes: OwnWrites;
   readonly stateComment: PinnedComment;
   /** Set if the state cannot be read, in which case it must not be written. */
-  damage?: Damaged;
+  damage?: Damage;
   /** Whether this pass has saved anything. */
   progressed = false;
 
@@ -46,9 +48,11 @@ export class ClaimedIssue {
   constructor(
     readonly repo: Repository,
     readonly number: number,
+    /** Aborts on shutdown. */
+    readonly signal: AbortSignal,
   ) {
     this.log = repo.log.about(`${repo.slug}#${number}`).channel('workflow');
-    this.files = new HostFiles(repo.hostDirectory, number);
+    this.files = HostFiles.of(repo.hostDirectory, number);
     this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000);
     this.stateComment = stateComment(repo, number, this.writes);
   }
@@ -127,17 +131,17 @@ export class ClaimedIssue {
 
   /** Takes changes that ride the next commit. After a crash they must be derivable again. */
   stage(changes: readonly Change[], events: readonly WorkflowEvent[] = []): void {
+    const key = mistypedKey(applyChanges(this.rawState, changes), this.repo.registry);
+    if (key !== undefined) throw new Error(`A plan would put the wrong kind of value in "${key}".`);
     this.#staged.push(...changes);
     this.#events.push(...events.map((event) => ({ stage: this.reading.stage.name, ...event })));
   }
 
   /** The only way that state is written. Anything but a confirmed write ends the pass. */
   async commit(changes: readonly Change[] = []): Promise<void> {
-    const all = [...this.#staged, ...changes];
-    if (all.length > 0) {
-      const key = mistypedKey(applyChanges(this.#pinned.state, all), this.repo.registry);
-      if (key !== undefined) throw new Error(`A plan would put the wrong kind of value in "${key}".`);
-      const result = await this.stateComment.commit(this.#pinned, all, ALWAYS_REQUIRED);
+    this.stage(changes);
+    if (this.#staged.length > 0) {
+      const result = await this.stateComment.commit(this.#pinned, this.#staged, ALWAYS_REQUIRED);
       if (result.kind === 'unconfirmed') throw result.cause;
       if (result.kind === 'refused' && result.reason === 'overflow') {
         throw new Error(`The state comment would take ${result.length} characters, which is more than GitHub allows.`);
@@ -158,7 +162,7 @@ export class ClaimedIssue {
     const found = this.stateComment.find(ownComments(this.repo, comments));
     const key = 'state' in found ? mistypedKey(found.state, this.repo.registry) : undefined;
     const problem = 'problem' in found ? found.problem : key && `\`${key}\` holds the wrong kind of value`;
-    this.damage = problem && found.id ? { id: found.id, problem } : undefined;
+    this.damage = problem && found.id ? { id: found.id, problem, key } : undefined;
     this.#pinned = 'state' in found && !this.damage ? found : { state: {} };
     this.#staged = [];
     if (!this.damage && revisionOf(this.#pinned.state) < (this.writes.expected.rev ?? 0)) {

@@ -8,11 +8,12 @@ import type { Snapshot } from './snapshot/snapshot.ts';
 /** `answered` must ride whatever is done about the command, so that it is answered exactly once. */
 export type Answer = { readonly answered: Change } & ({ readonly plan: Plan } | { readonly resumed: Resumption });
 
-/** Deals with the oldest command that has had no answer. */
+/** Deals with the oldest command that has had no answer. If it was repeated, the newest stands for them all. */
 export function answerCommand(repo: Repository, issue: Snapshot): Answer | undefined {
-  const [command] = issue.inbox.commands;
+  const alike = issue.inbox.commands.filter(({ word }) => word === issue.inbox.commands[0]?.word);
+  const command = alike.at(-1);
   if (!command) return undefined;
-  const answered = { merge: { answered_command_ids: [command.message.id] } };
+  const answered = { merge: { answered_command_ids: alike.map(({ message }) => message.id) } };
   const outcome = outcomeOf(repo, issue, command);
   if (typeof outcome !== 'string') return { answered, ...outcome };
 

@@ -1,6 +1,9 @@
 import { deliveryFacts, deliveryParks, deliverySettings } from '@org/delivery';
 import { commonFacts, definePlugin } from '@org/registry';
+import { failureParks } from './failures.ts';
 import { addAgentRuns, budgetParks } from './jobs/budget.ts';
+import { refusalParks } from './jobs/refusals.ts';
+import { workspaceParks } from './jobs/workspace.ts';
 import { engineParks } from './parks.ts';
 import { publicationParks } from './publication.ts';
 import { engineSettings } from './settings.ts';
@@ -10,7 +13,15 @@ import { engineFacts } from './state.ts';
 export const corePlugin = definePlugin({
   name: 'core',
   state: { ...commonFacts, ...deliveryFacts, ...engineFacts },
-  parks: { ...deliveryParks, ...publicationParks, ...budgetParks, ...engineParks },
+  parks: {
+    ...deliveryParks,
+    ...publicationParks,
+    ...budgetParks,
+    ...refusalParks,
+    ...workspaceParks,
+    ...failureParks,
+    ...engineParks,
+  },
   settings: [...engineSettings, ...deliverySettings],
   commands: [addAgentRuns],
 });

@@ -33,7 +33,8 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
   options.signal.addEventListener('abort', stop);
 
   const poll = async (setup: RepositorySetup): Promise<void> => {
-    const repo = served.get(setup.slug) ?? (await ServedRepository.connect(setup));
+    const repo =
+      served.get(setup.slug) ?? (await ServedRepository.connect(setup, { setups: options.repositories, served }));
     if (!served.has(setup.slug)) setup.log.about(setup.slug).info('Serving.');
     served.set(setup.slug, repo);
     for (const issue of await repo.watcher.poll()) scheduler.hint({ repo: setup.slug, issue });

@@ -1,20 +1,31 @@
-import { plan, wait, type Change, type Decider, type Decision, type Guard, type Resumption } from '@org/registry';
+import {
+  plan,
+  wait,
+  type Change,
+  type Decider,
+  type Decision,
+  type Guard,
+  type Plan,
+  type Resumption,
+} from '@org/registry';
 import type { ClaimedIssue } from './claimed-issue.ts';
 import { answerCommand } from './commands.ts';
 import { overBudget } from './jobs/budget.ts';
 import { accountFor, collectJob } from './jobs/collect.ts';
+import { backendWait } from './jobs/refusals.ts';
 import { agentRequest } from './jobs/sessions.ts';
-import { changesOnResuming, resumption, UNPARK, recovering } from './parks.ts';
+import { lifting, recovering, resumption, retrying, UNPARK } from './parks.ts';
 import { publish } from './publication.ts';
 import { snapshotOf, type Snapshot } from './snapshot/snapshot.ts';
-import type { Step } from './step.ts';
+import { only, type Step } from './step.ts';
 
 /** Works out the next step, writing nothing: endings, a run's result, commands, parks, guards, and then the stage. */
 export async function decide(claimed: ClaimedIssue): Promise<Step> {
   const step = (await override(claimed)) ?? (await ordinary(claimed));
-  const { action, changes, resumed } = step;
+  const { action, changes } = step;
   if (action.kind !== 'launch' || action.request.kind !== 'agent' || action.paidAs) return step;
-  return { ...step, action: overBudget(snapshotOf(claimed, changes, resumed)) ?? action };
+  const issue = snapshotOf(claimed, changes);
+  return { ...step, action: overBudget(issue, action.request) ?? backendWait(issue, action.request) ?? action };
 }
 
 async function override(claimed: ClaimedIssue): Promise<Step | undefined> {
@@ -24,7 +35,7 @@ async function override(claimed: ClaimedIssue): Promise<Step | undefined> {
   if (step?.action.kind !== 'plan') return step && { ...step, ...account };
   // Leaving a stage ends whatever park stood there.
   const leaves = step.action.steps.to !== undefined && issue.park;
-  return { ...step, ...account, action: leaves ? step.action.change(UNPARK) : step.action };
+  return { ...account, action: leaves ? step.action.change(UNPARK) : step.action };
 }
 
 async function ordinary(claimed: ClaimedIssue): Promise<Step> {
@@ -37,28 +48,39 @@ async function ordinary(claimed: ClaimedIssue): Promise<Step> {
   const issue = snapshotOf(claimed);
   // An issue with no workflow label is outside the workflow, where nothing is answered.
   const answer = reading.stage.label ? answerCommand(repo, issue) : undefined;
-  if (answer && 'plan' in answer) return { action: answer.plan, changes: [answer.answered], events: [] };
+  if (answer) return only('plan' in answer ? answer.plan : lifting(issue, answer.resumed), answer.answered);
   if (!issue.park) return work(claimed, issue);
 
-  const resumed = answer?.resumed ?? (await resumption(repo, issue, issue.park));
+  const resumed = await resumption(issue, issue.park);
   if ('kind' in resumed) return only(resumed);
-  return resume(claimed, issue, resumed, answer ? [answer.answered] : []);
+  return resumed.by === 'retry' && !resumed.park.beforeRun
+    ? retry(claimed, issue, resumed)
+    : only(lifting(issue, resumed));
 }
 
-/** The park is lifted only together with the step that it leads to, so a crash in between loses no reply. */
-async function resume(claimed: ClaimedIssue, parked: Snapshot, resumed: Resumption, more: Change[]): Promise<Step> {
-  // Decided with the park still in the state, where a reply is an answer and not drift.
-  const step = await work(claimed, snapshotOf(claimed, more, resumed));
-  const changes = [...more, ...changesOnResuming(resumed, parked), ...step.changes];
-  return recovering(claimed, { ...step, changes, resumed });
+async function retry(claimed: ClaimedIssue, parked: Snapshot, resumed: Resumption): Promise<Step> {
+  const step = await work(claimed, snapshotOf(claimed, [], resumed));
+  // A step that gets as far as waiting has got past what stopped it.
+  const action = step.action.kind === 'wait' ? plan() : step.action;
+  return recovering(claimed, { ...step, action, changes: [retrying(parked), ...step.changes] });
 }
 
 async function work(claimed: ClaimedIssue, issue: Snapshot): Promise<Step> {
   const { stage } = claimed.reading;
-  return (
+  const step =
     (await askGuards(claimed, issue, (guard) => !guard.overrides)) ??
-    stepOf(issue, stage, (await publish(issue)) ?? (await stage.decide(issue)))
-  );
+    stepOf(issue, stage, (await publish(issue)) ?? (await stage.decide(issue)));
+  if (step.action.kind === 'plan') return only(step.action, { unset: ['resuming'] });
+  const news = step.action.kind === 'launch' && announceDrift(issue);
+  return news ? only(news) : step;
+}
+
+/** Tells people, once, that their change has been seen, before the run that deals with it. */
+function announceDrift({ inbox, state, resumed }: Snapshot): Plan | undefined {
+  if (!inbox.drift || state.drift_announced === inbox.requirements || resumed?.by === 'retry') return undefined;
+  return plan()
+    .comment(':pencil2: The requirements have changed, and the next agent run takes that in.')
+    .set({ drift_announced: inbox.requirements });
 }
 
 async function askGuards(
@@ -77,10 +99,6 @@ function stepOf(issue: Snapshot, owner: Decider, decision: Decision): Step {
   if (decision.kind === 'wait' || decision.kind === 'plan') return only(decision);
   const origin = { stage: issue.stage.name, owner: owner.name, handler: decision.handler };
   if (decision.kind === 'commands') return only({ kind: 'launch', request: { ...decision, ...origin } });
-  const changes = decision.record ? [{ set: decision.record }] : [];
-  return { action: { kind: 'launch', request: agentRequest(issue, decision, origin) }, changes, events: [] };
-}
-
-function only(action: Step['action']): Step {
-  return { action, changes: [], events: [] };
+  const record: Change = { set: decision.record };
+  return only({ kind: 'launch', request: agentRequest(issue, decision, origin) }, record);
 }

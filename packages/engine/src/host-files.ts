@@ -4,12 +4,17 @@ import writeFileAtomic from 'write-file-atomic';
 
 const PREFIX = 'issue-';
 
-/** The JSON files that this host keeps for one issue while work on it is under way. Use them only under the claim. */
+/** A folder of small JSON files on this host. */
 export class HostFiles {
   readonly #directory: string;
 
-  constructor(hostDirectory: string, issue: number) {
-    this.#directory = join(hostDirectory, `${PREFIX}${issue}`);
+  constructor(directory: string) {
+    this.#directory = directory;
+  }
+
+  /** What is kept for one issue while work on it is under way. Use it only under the claim. */
+  static of(hostDirectory: string, issue: number): HostFiles {
+    return new HostFiles(join(hostDirectory, `${PREFIX}${issue}`));
   }
 
   /** The issues that were under way when the daemon last stopped. */

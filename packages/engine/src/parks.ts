@@ -1,14 +1,24 @@
 import { applyChanges, type Change } from '@org/pinned-state';
-import { timestamp, wait, type NamedPark, type Park, type Plan, type Resumption, type Wait } from '@org/registry';
+import { marker, paragraphs } from '@org/prompts';
+import {
+  plan,
+  timestamp,
+  wait,
+  type ParkTerms,
+  type NamedPark,
+  type Park,
+  type Plan,
+  type Resumption,
+  type Wait,
+} from '@org/registry';
 import type { ClaimedIssue } from './claimed-issue.ts';
 import type { Repository } from './repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
 import { mentionsOf, type Snapshot } from './snapshot/snapshot.ts';
-import { typed } from './state.ts';
+import { parkOf, typed } from './state.ts';
 import type { Step } from './step.ts';
 
-const LONGEST_RETRY_DELAY_MS = 30 * 60_000;
-const RECOVERY_MARKER = '<!--orchestrator-recovery-followup-->';
+const LONGEST_DELAY_MS = 30 * 60_000;
 
 export const UNPARK: Change = { set: { awaiting_human: false, park_reason: null }, unset: ['park'] };
 
@@ -42,24 +52,26 @@ export function endsOn(park: Park, ending: 'reply' | 'continue'): boolean {
 }
 
 /** Adds the notice and the state of a park to a plan. A park that already stands is not announced again. */
-export function withPark(
-  claimed: ClaimedIssue,
-  decided: Plan,
-  { reason, detail }: { reason: string; detail: string },
-  carried: readonly Change[],
-): Plan {
+export function withPark(claimed: ClaimedIssue, decided: Plan, terms: ParkTerms, carried: readonly Change[]): Plan {
   const { repo, reading } = claimed;
+  const { reason, detail, until, silent } = terms;
   const park = repo.registry.parks.get(reason);
   if (!park) throw new Error(`No plugin declares the park "${reason}".`);
   const state = typed(applyChanges(claimed.rawState, carried));
-  if (state.awaiting_human && state.park_reason === reason) return decided;
+  if (parkOf(state) === reason) return decided;
 
-  const opening = `:raising_hand: ${mentionsOf(repo)} ${park.summary ?? 'This issue needs a decision.'}`;
-  const notice = [opening, detail, waysOut(repo, { ...park, reason }), `<sub>Parked as \`${reason}\`.</sub>`];
-  const record = { stage: reading.stage.name, at: timestamp(repo.github.client.serverNow()), retries: 0 };
-  return decided
-    .comment(notice.filter(Boolean).join('\n\n'), { saveIdAs: 'park.notice_id' })
-    .change({ set: { awaiting_human: true, park_reason: reason, park: record } })
+  const call = park.quiet ? ':hourglass:' : `:raising_hand: ${mentionsOf(repo)}`;
+  const opening = `${call} ${park.summary ?? 'This issue needs a decision.'}`;
+  const notice = paragraphs(opening, detail, waysOut(repo, { ...park, reason }), `<sub>Parked as \`${reason}\`.</sub>`);
+  const record = {
+    stage: reading.stage.name,
+    at: timestamp(repo.github.client.serverNow()),
+    // Tries that the job runner has made already are not made again.
+    retries: state.transient_failures?.count ?? 0,
+    until: until === undefined ? undefined : timestamp(until + 999),
+  };
+  return (silent ? decided : decided.comment(notice, { saveIdAs: 'park.notice_id' }))
+    .change({ set: { awaiting_human: true, park_reason: reason, park: record }, unset: ['transient_failures'] })
     .emit('park_awaiting_human', { reason, pr_number: state.pr_number, review_round: state.review_round });
 }
 
@@ -78,34 +90,51 @@ export function waysOut({ registry }: Pick<Repository, 'registry'>, park: NamedP
 }
 
 /** Whether a standing park ends now without a command, and if not, when to look again. */
-export async function resumption(repo: Repository, issue: Snapshot, park: NamedPark): Promise<Resumption | Wait> {
-  if (endsOn(park, 'reply') && (issue.inbox.unread.length > 0 || issue.inbox.edited)) return { park, by: 'reply' };
+export async function resumption(issue: Snapshot, park: NamedPark): Promise<Resumption | Wait> {
+  const { inbox, state, now } = issue;
+  // What was there before the park, and has been taken into account, is no reply to it.
+  const replied = inbox.edited || inbox.unread.some(({ surface, id }) => surface !== 'issue' || id > inbox.baselineId);
+  if (endsOn(park, 'reply') && replied) return { park, by: 'reply' };
   if (await park.heals?.(issue)) return { park, by: 'healing' };
 
-  const why = `parked as ${park.reason}`;
-  const intervalMs = repo.settings.get(POLL_INTERVAL) * 1000;
-  const record = issue.state.park;
-  if (!record || record.retries >= (park.retries ?? 0)) {
-    // A probe looks at things that no feed shows, so it runs on a timer: often at first, then more and more rarely.
-    const age = issue.now - Date.parse(record?.at ?? '') || 0;
-    return wait(why, park.heals && issue.now + Math.min(Math.max(intervalMs, age / 4), LONGEST_RETRY_DELAY_MS));
-  }
-  const due = Date.parse(record.at) + Math.min(intervalMs * 2 ** record.retries, LONGEST_RETRY_DELAY_MS);
-  return issue.now >= due ? { park, by: 'retry' } : wait(why, due);
+  const { at = '', retries = Infinity, until } = state.park ?? {};
+  const intervalMs = issue.setting(POLL_INTERVAL) * 1000;
+  const backoff = retries < (park.retries ?? 0) ? Math.min(intervalMs * 2 ** retries, LONGEST_DELAY_MS) : Infinity;
+  const retryAt = until ? Date.parse(until) : (Date.parse(at) || 0) + backoff;
+  if (now >= retryAt) return { park, by: 'retry' };
+
+  // A probe looks at things that no feed shows, so it runs on a timer: often at first, then more and more rarely.
+  const age = now - Date.parse(at) || 0;
+  const probeAt = park.heals ? now + Math.min(Math.max(intervalMs, age / 4), LONGEST_DELAY_MS) : Infinity;
+  const next = Math.min(retryAt, probeAt);
+  return wait(`parked as ${park.reason}`, Number.isFinite(next) ? next : undefined);
 }
 
-/** A person's answer lifts a park at once. A quiet retry leaves it standing until the retry has worked. */
-export function changesOnResuming({ by }: Resumption, issue: Snapshot): Change[] {
-  const { park } = issue.state;
-  if (by === 'reply' || by === 'continue') return [UNPARK];
-  return park ? [{ set: { park: { ...park, at: timestamp(issue.now), retries: park.retries + 1 } } }] : [];
+/** Lifts a park, and keeps what ended it in the state until it has been acted on, so that a crash loses no answer. */
+export function lifting({ stage, state }: Snapshot, { park, by }: Resumption): Plan {
+  const { reason, beforeRun } = park;
+  if (by === 'healing' && state.park?.notice_id) return followUp(plan(), reason);
+  const lifted = plan().change(UNPARK);
+  if (beforeRun) return by === 'continue' ? lifted.change({ set: { waived_limit: reason } }) : lifted;
+  return by === 'reply' || by === 'continue'
+    ? lifted.change({ set: { resuming: { reason, by, stage: stage.name } } })
+    : lifted;
+}
+
+/** A quiet retry leaves the park standing until it has worked. */
+export function retrying({ state, now }: Snapshot): Change {
+  const { park } = state;
+  return park ? { set: { park: { ...park, at: timestamp(now), retries: park.retries + 1 } } } : {};
 }
 
 /** A plan that does not park, made while a park stands, is that park's recovery: it says so once, and lifts it. */
 export function recovering(claimed: ClaimedIssue, step: Step): Step {
   const { action } = step;
-  const { awaiting_human: parked, park_reason: reason } = typed(applyChanges(claimed.rawState, step.changes));
-  if (!parked || action.kind !== 'plan' || action.terms.park) return step;
+  const reason = parkOf(typed(applyChanges(claimed.rawState, step.changes)));
+  return reason && action.kind === 'plan' && !action.terms.park ? { ...step, action: followUp(action, reason) } : step;
+}
+
+function followUp(decided: Plan, reason: string): Plan {
   const note = `:arrows_counterclockwise: \`${reason}\` cleared up by itself. Nothing is needed from you.`;
-  return { ...step, action: action.comment(`${note}\n\n${RECOVERY_MARKER}`).change(UNPARK) };
+  return decided.comment(paragraphs(note, marker('recovery-followup'))).change(UNPARK);
 }

@@ -3,6 +3,7 @@ import type { Outcome, Turn } from '@org/scheduler';
 import type { ClaimedIssue } from './claimed-issue.ts';
 import { announceDamage } from './damage.ts';
 import { decide } from './decide.ts';
+import { Failures } from './failures.ts';
 import { runJob } from './jobs/runner.ts';
 import { Spool } from './jobs/spool.ts';
 import { releaseScratch } from './jobs/workspace.ts';
@@ -36,44 +37,49 @@ export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcom
 }
 
 async function takeSteps(claimed: ClaimedIssue, turn: Turn): Promise<Outcome> {
-  for (let steps = 0; steps < MAX_STEPS_BETWEEN_JOBS; steps++) {
-    const { record, stage } = claimed.reading;
-    if (turn.signal.aborted || isHeld(record)) return REST;
-    if (claimed.damage) {
-      if (record.open && !stage.traits.terminal) await announceDamage(claimed, claimed.damage);
-      return REST;
-    }
-    if (claimed.state.journal) {
-      await carryOut(claimed, claimed.state.journal);
-      continue;
-    }
-
-    const started = performance.now();
-    const { action, changes, events } = await decide(claimed);
-    if (action.kind === 'wait') return waitFor(claimed, action);
-    claimed.emit({
-      event: 'stage_evaluation',
-      result: 'ok',
-      duration_s: Math.round(performance.now() - started) / 1000,
-    });
-    if (action.kind === 'plan') {
-      claimed.stage([], events);
-      await beginPlan(claimed, action, changes);
-      continue;
-    }
-
-    if (!turn.takeSlot()) return { kind: 'queued' };
+  const failures = new Failures(claimed);
+  for (let steps = 0; ; steps++) {
     try {
-      await runJob(claimed, action, { changes, events }, turn.signal);
-    } finally {
-      turn.releaseSlot();
+      if (steps === MAX_STEPS_BETWEEN_JOBS)
+        throw new Error(`The stage ${claimed.reading.stage.name} keeps making plans without getting anywhere.`);
+      const next = await takeStep(claimed, turn);
+      if (next !== 'again') failures.forget();
+      if (next === 'ran a job') steps = 0;
+      else if (next !== 'again') return next;
+    } catch (error) {
+      await failures.parkOrRethrow(error);
+      steps = 0;
     }
-    if (turn.signal.aborted) return REST;
-    // Time has passed, and with it may have come a pause, a close or a comment.
-    await claimed.read();
-    steps = 0;
   }
-  throw new Error(`The stage ${claimed.reading.stage.name} keeps making plans without getting anywhere.`);
+}
+
+async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'again' | 'ran a job'> {
+  const { record, stage } = claimed.reading;
+  if (turn.signal.aborted || isHeld(record)) return REST;
+  if (claimed.damage) {
+    if (record.open && !stage.traits.terminal) await announceDamage(claimed, claimed.damage);
+    return REST;
+  }
+  if (claimed.state.journal) {
+    await carryOut(claimed, claimed.state.journal);
+    return 'again';
+  }
+
+  const started = performance.now();
+  const { action, ...carried } = await decide(claimed);
+  if (action.kind === 'wait') return waitFor(claimed, action);
+  claimed.emit({ event: 'stage_evaluation', result: 'ok', duration_s: Math.round(performance.now() - started) / 1000 });
+  if (action.kind === 'plan') {
+    await beginPlan(claimed, action, carried);
+    return 'again';
+  }
+
+  if (!turn.takeSlot()) return { kind: 'queued' };
+  const obstacle = await runJob(claimed, action, carried).finally(() => turn.releaseSlot());
+  if (turn.signal.aborted) return REST;
+  // After a job, time has passed, and with it may have come a pause, a close or a comment.
+  await (obstacle ? beginPlan(claimed, obstacle, carried) : claimed.read());
+  return 'ran a job';
 }
 
 async function carryOut(claimed: ClaimedIssue, journal: Journal): Promise<void> {
@@ -83,14 +89,15 @@ async function carryOut(claimed: ClaimedIssue, journal: Journal): Promise<void> 
     claimed.log.info(`Parked as ${reason}.`);
   }
   if (ending.kind !== 'dropped') return;
-  if (ending.park) return beginPlan(claimed, plan().park(ending.park, ending.why), []);
+  if (ending.park) return beginPlan(claimed, plan().park(ending.park, ending.why));
   claimed.log.info(`A plan was dropped: ${ending.why}.`);
   await claimed.commit();
   await claimed.read();
 }
 
-function waitFor(claimed: ClaimedIssue, { why, until }: Wait): Outcome {
+function waitFor(claimed: ClaimedIssue, { why, until, brief }: Wait): Outcome {
   claimed.log.debug(`Waiting: ${why}.`);
   if (until === 'soon') return { kind: 'retry', progressed: claimed.progressed };
-  return { kind: 'rest', until: until && Date.now() + until - claimed.repo.github.client.serverNow() };
+  const time = until && Date.now() + until - claimed.repo.github.client.serverNow();
+  return brief ? { kind: 'retry', progressed: true, notBefore: time } : { kind: 'rest', until: time };
 }

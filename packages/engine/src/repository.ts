@@ -1,8 +1,9 @@
 import type { Settings } from '@org/config';
 import type { Clone } from '@org/git-worktrees';
 import { sameName, type Account, type GitHubRepository } from '@org/github';
-import type { Registry } from '@org/registry';
+import type { Registry, Sibling } from '@org/registry';
 import type { Log, Redact } from '@org/telemetry';
+import type { HostLedger } from './jobs/host-ledger.ts';
 import { ALLOWED_ISSUE_AUTHORS } from './settings.ts';
 
 /** What the engine is given for one repository. */
@@ -24,10 +25,18 @@ export interface Repository extends RepositorySetup {
   readonly self: Account;
   /** Where this host keeps claims, spooled runs and the memory of its own writes. */
   readonly hostDirectory: string;
+  readonly ledger: HostLedger;
+  readonly siblings: () => readonly Sibling[];
 }
 
-export function isTrusted({ settings }: RepositorySetup, { login, bot }: Account): boolean {
-  return !bot && settings.get(ALLOWED_ISSUE_AUTHORS).some((allowed) => sameName(allowed, login));
+/** Whether an account may start work. */
+export function isAllowed({ settings }: RepositorySetup, { login }: Account): boolean {
+  return settings.get(ALLOWED_ISSUE_AUTHORS).some((allowed) => sameName(allowed, login));
+}
+
+/** Whether an account's comments are read. A bot's never are, since bots echo what others say. */
+export function isTrusted(repo: RepositorySetup, account: Account): boolean {
+  return !account.bot && isAllowed(repo, account);
 }
 
 export function isSelf({ self }: Repository, { login }: Account): boolean {

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { failedWith, sameName, unlessGone } from '@org/github';
+import type { Sibling } from '@org/registry';
 import { tryClaim, type Outcome, type Turn } from '@org/scheduler';
 import { ClaimedIssue } from './claimed-issue.ts';
 import { messageOf } from './events.ts';
+import { HostLedger } from './jobs/host-ledger.ts';
 import { NotYet } from './not-yet.ts';
 import { runPass } from './pass.ts';
 import type { Repository, RepositorySetup } from './repository.ts';
@@ -10,26 +12,40 @@ import { POLL_INTERVAL } from './settings.ts';
 import { isHeld } from './snapshot/labels.ts';
 import { Watcher } from './watcher.ts';
 
+interface Neighbours {
+  readonly setups: readonly RepositorySetup[];
+  readonly served: ReadonlyMap<string, ServedRepository>;
+}
+
 /** A repository that has answered: it is polled, and its issues get their passes. */
 export class ServedRepository {
   readonly watcher: Watcher;
   /** Each issue's last failure, so that one which persists is logged once. */
   readonly #failures = new Map<number, string>();
 
-  private constructor(private readonly repo: Repository) {
+  private constructor(
+    private readonly repo: Repository,
+    readonly isPrivate: boolean,
+  ) {
     this.watcher = new Watcher(repo);
   }
 
-  static async connect(setup: RepositorySetup): Promise<ServedRepository> {
+  static async connect(setup: RepositorySetup, others: Neighbours): Promise<ServedRepository> {
     const { github, clone, baseBranch, slug } = setup;
     const self = await github.client.viewer();
-    const id = await github.id();
+    const { id, private: isPrivate = true } = await github.describe();
     if (!(await clone.remoteHeads([baseBranch])).has(baseBranch)) {
       throw new Error(`${slug} has no branch "${baseBranch}". Set the base branch to one that it has.`);
     }
     await createLabels(setup);
-    const hostDirectory = join(setup.worktreesDirectory, '.orchestrator', String(id));
-    return new ServedRepository({ ...setup, self, hostDirectory });
+    const host = join(setup.worktreesDirectory, '.orchestrator');
+    // What a public repository's agents read can end up in public, so they are not pointed at private code.
+    const siblings = (): Sibling[] =>
+      others.setups
+        .filter((other) => other !== setup && (isPrivate || others.served.get(other.slug)?.isPrivate === false))
+        .map((other) => ({ slug: other.slug, baseBranch: other.baseBranch, clone: other.clone.options.directory }));
+    const ledger = new HostLedger(join(host, 'ledger'));
+    return new ServedRepository({ ...setup, self, siblings, ledger, hostDirectory: join(host, String(id)) }, isPrivate);
   }
 
   async pass(issue: number, turn: Turn): Promise<Outcome> {
@@ -39,7 +55,7 @@ export class ServedRepository {
     try {
       claim = tryClaim(join(repo.hostDirectory, 'claims'), `issue-${issue}`);
       if (!claim) return { kind: 'rest', until: Date.now() + repo.settings.get(POLL_INTERVAL) * 1000 };
-      claimed = new ClaimedIssue(repo, issue);
+      claimed = new ClaimedIssue(repo, issue, turn.signal);
       const outcome = this.#afterPass(claimed, await runPass(claimed, turn));
       this.#failures.delete(issue);
       return outcome;

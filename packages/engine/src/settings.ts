@@ -1,5 +1,6 @@
 import { parseSpec, type AgentSpec } from '@org/agents';
 import { parsedBy, setting, type Setting } from '@org/config';
+import { commandsSetting } from '@org/delivery';
 import type { Role } from '@org/registry';
 import * as v from 'valibot';
 
@@ -34,6 +35,49 @@ export const REVIEW_TIMEOUT = setting.optional(
   setting.seconds('REVIEW_TIMEOUT', 0, 'Seconds that one review may take.', 0.1),
   '`AGENT_TIMEOUT`',
 );
+export const AGENT_IDLE_TIMEOUT = setting.seconds(
+  'AGENT_IDLE_TIMEOUT',
+  900,
+  'Seconds that an agent may show no progress before it is stopped.',
+  0.1,
+);
+export const MAX_RETRIES_PER_DAY = setting.count(
+  'MAX_RETRIES_PER_DAY',
+  3,
+  'Fresh decomposing and implementing runs per issue in 24 hours. 0 is no limit.',
+);
+export const MAX_COST_PER_ISSUE_USD = setting.optional(
+  setting.dollars('MAX_COST_PER_ISSUE_USD', 0, 'Dollars after which an issue starts no more runs.'),
+  'none',
+);
+export const MAX_COST_PER_DAY_USD = setting.optional(
+  setting.dollars('MAX_COST_PER_DAY_USD', 0, 'Dollars after which this host starts no more runs that day, by UTC.'),
+  'none',
+);
+export const UNPRICED_RATE = setting.dollars(
+  'UNPRICED_USD_PER_MILLION_TOKENS',
+  3,
+  'What the tokens of a run with no reported cost count as, towards those two ceilings.',
+);
+export const WORKTREE_SETUP_COMMANDS = commandsSetting(
+  'WORKTREE_SETUP_COMMANDS',
+  'Shell commands that prepare each new worktree. They run again after a rebase.',
+);
+export const WORKTREE_TEARDOWN_COMMANDS = commandsSetting(
+  'WORKTREE_TEARDOWN_COMMANDS',
+  'Shell commands that run in a worktree before it is removed.',
+);
+export const WORKTREE_HOOK_TIMEOUT = setting.seconds(
+  'WORKTREE_HOOK_TIMEOUT',
+  900,
+  'Seconds that one of those may take.',
+  0.1,
+);
+export const EXPOSE_TRACKED_REPOS = setting.flag(
+  'EXPOSE_TRACKED_REPOS',
+  'on',
+  'Whether agents are told where the other served repositories are.',
+);
 export const MAX_AGENT_RUNS_PER_ISSUE = setting.count(
   'MAX_AGENT_RUNS_PER_ISSUE',
   50,
@@ -46,7 +90,7 @@ export const DEV_SESSION_MAX_RESUMES = setting.count(
 );
 export const PASS_ENV = setting.list(
   'PASS_ENV',
-  'Further variables for agents and verify commands. Their values are redacted from output.',
+  'Further variables for agents, hooks and verify commands. Their values are redacted from output.',
   /^(?!(GITHUB|GH|GIT)_(ENTERPRISE_)?(TOKEN|PAT)$)[A-Za-z_]\w*$/,
   "variable names separated by commas, and not a GitHub token's",
 );
@@ -83,7 +127,16 @@ export const engineSettings: readonly Setting[] = [
   ...Object.values(AGENT_SPECS),
   AGENT_TIMEOUT,
   REVIEW_TIMEOUT,
+  AGENT_IDLE_TIMEOUT,
   MAX_AGENT_RUNS_PER_ISSUE,
+  MAX_RETRIES_PER_DAY,
+  MAX_COST_PER_ISSUE_USD,
+  MAX_COST_PER_DAY_USD,
+  UNPRICED_RATE,
+  WORKTREE_SETUP_COMMANDS,
+  WORKTREE_TEARDOWN_COMMANDS,
+  WORKTREE_HOOK_TIMEOUT,
+  EXPOSE_TRACKED_REPOS,
   DEV_SESSION_MAX_RESUMES,
   PASS_ENV,
   WORKFLOW_TRANSITION_GUARD,

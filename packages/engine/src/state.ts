@@ -10,6 +10,7 @@ const journal = v.object({
   holds: v.object({
     stage: fact.text,
     open: fact.flag,
+    park: v.optional(fact.text),
     head: v.optional(fact.sha),
     requirements: v.optional(fact.hash),
   }),
@@ -20,6 +21,8 @@ const job = v.object({
   host: fact.text,
   /** When the run will have timed out. */
   expires_at: fact.time,
+  /** The park that the job is a quiet retry of. */
+  park: v.optional(fact.text),
 });
 
 const park = v.object({
@@ -28,6 +31,7 @@ const park = v.object({
   /** When it began, or was last retried. */
   at: fact.time,
   retries: fact.count,
+  until: v.optional(fact.time),
 });
 
 const tokens = v.object({
@@ -43,6 +47,16 @@ export const engineFacts = {
   journal,
   job,
   park,
+  /** A person's answer to a park, until the run or the plan that it led to has finished. */
+  resuming: v.object({ reason: fact.text, by: v.picklist(['reply', 'continue']), stage: fact.text }),
+  /** The limit that `continue` has set aside for the next run. */
+  waived_limit: fact.text,
+  /** The backend whose refusal the park is about. */
+  refused_by: fact.text,
+  transient_failures: v.object({ count: fact.count, retry_at: fact.time }),
+  issue_unpriced_usd: v.pipe(v.number(), v.minValue(0)),
+  silent_park_count: fact.count,
+  dev_session_retirement: v.object({ session_ids: v.array(fact.text), reason: v.nullish(fact.text) }),
   orchestrator_comment_ids: v.array(fact.id),
   last_action_comment_id: fact.count,
   pr_last_comment_id: fact.count,
@@ -58,7 +72,6 @@ export const engineFacts = {
   decomposer_resume_count: fact.count,
   decomposer_session_tokens: tokens,
   agent_run_allowance: fact.count,
-  agent_run_limit_displaced: fact.text,
 };
 
 export type EngineFacts = FactsOf<typeof engineFacts>;
@@ -69,14 +82,19 @@ export type Journal = v.InferOutput<typeof journal>;
 export function mistypedKey(state: State, registry: Registry): string | undefined {
   for (const [key, value] of Object.entries(state)) {
     const schema = registry.facts.get(key);
-    if (schema && value !== null && !v.is(schema, value)) return key;
+    if (schema && isPresent(value) && !v.is(schema, value)) return key;
   }
   return undefined;
 }
 
 /** Call only on a state with no mistyped key. */
 export function typed(state: State): EngineState {
-  return Object.fromEntries(Object.entries(state).filter(([, value]) => value !== null));
+  return Object.fromEntries(Object.entries(state).filter(([, value]) => isPresent(value)));
+}
+
+/** The reason of the park that stands. State from elsewhere may have a park with no name. */
+export function parkOf(state: EngineState): string | undefined {
+  return state.awaiting_human ? (state.park_reason ?? 'awaiting_reply') : undefined;
 }
 
 export function factAt(state: unknown, path: string): unknown {
@@ -88,4 +106,8 @@ export function withFactAt(state: State, path: string, value: unknown): State {
   const [key = '', ...rest] = path.split('.');
   const inner = (state[key] ?? {}) as State;
   return { [key]: rest.length === 0 ? value : { ...inner, ...withFactAt(inner, rest.join('.'), value) } };
+}
+
+function isPresent(value: unknown): boolean {
+  return value !== null && value !== undefined;
 }

@@ -1,10 +1,18 @@
-import type { Change, Plan, Resumption, Wait, WorkflowEvent } from '@org/registry';
+import type { Change, Plan, Wait, WorkflowEvent } from '@org/registry';
 import type { Launch } from './jobs/runner.ts';
 
-/** What to do next, with the changes that were assumed in deciding it. They are saved with it; a wait forgets them. */
-export interface Step {
-  readonly action: Wait | Plan | Launch;
+/** What was assumed in deciding a step. It is saved together with the step, and a wait forgets it. */
+export interface Carried {
   readonly changes: readonly Change[];
   readonly events: readonly WorkflowEvent[];
-  readonly resumed?: Resumption;
+}
+
+export interface Step extends Carried {
+  readonly action: Wait | Plan | Launch;
+}
+
+export const NOTHING: Carried = { changes: [], events: [] };
+
+export function only(action: Step['action'], ...changes: Change[]): Step {
+  return { action, changes, events: [] };
 }

@@ -1,6 +1,6 @@
 import { ChangeFeed, type IssueRecord } from '@org/github';
 import { HostFiles } from './host-files.ts';
-import { isTrusted, type Repository } from './repository.ts';
+import { isAllowed, type Repository } from './repository.ts';
 import { SWEEP_EVERY_N_TICKS } from './settings.ts';
 import { workflowLabels } from './snapshot/labels.ts';
 
@@ -70,7 +70,7 @@ export class Watcher {
     const stages = workflowLabels(registry, record).map((label) => registry.stageOf(label));
     if (record.isPull) return false;
     if (!record.open) return stages.some((stage) => stage?.traits.delivering);
-    return stages.length === 0 ? isTrusted(this.repo, record.author) : stages.some((stage) => !stage?.traits.terminal);
+    return stages.length === 0 ? isAllowed(this.repo, record.author) : stages.some((stage) => !stage?.traits.terminal);
   }
 
   #nextToSweep(): number[] {

@@ -11,6 +11,9 @@ case "$1" in Username*) echo x-access-token ;; *) printf '%s\\n' "$ORCHESTRATOR_
 const TRANSPORT_KEYS = String.raw`^(url\..*\.(push)?insteadof|http\..*|core\.(askpass|gitproxy)|remote\..*://.*)$`;
 const HARMLESS_KEY = /^http\.(postbuffer|version|lowspeed(limit|time))$/;
 
+/** The remote did not answer, or would not talk to us. The clone itself is fine. */
+export class RemoteError extends GitError {}
+
 export type PushResult =
   | { readonly kind: 'pushed' }
   /** The branch is not where the lease said. */
@@ -88,7 +91,7 @@ export class Remote {
   }
 
   #checked(result: GitResult): string {
-    if (!result.ok) throw new GitError(`git cannot use ${this.url}: ${result.stderr}`);
+    if (!result.ok) throw new RemoteError(`git cannot use ${this.url}: ${result.stderr}`);
     return result.stdout.toString();
   }
 }

@@ -1,6 +1,7 @@
 import { composePaginateRest } from '@octokit/plugin-paginate-rest';
 import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
+import { downloadTail } from './download.ts';
 import { GitHubError } from './errors.ts';
 import { account, type Account } from './models.ts';
 import { Transport, type Request, type TransportOptions } from './transport.ts';
@@ -46,20 +47,29 @@ export class GitHubClient {
     return (await this.#read(path, schema)).data;
   }
 
-  async list<T>(path: string, row: Schema<T>): Promise<T[]> {
+  /** `key` names the member that holds the rows, for lists that come wrapped in an object. */
+  async list<T>(path: string, row: Schema<T>, key?: string): Promise<T[]> {
     const rows: T[] = [];
-    for await (const page of this.pages(path, row)) rows.push(...page);
+    for await (const page of this.pages(path, row, key)) rows.push(...page);
     return rows;
   }
 
-  async *pages<T>(path: string, row: Schema<T>): AsyncGenerator<T[]> {
+  async *pages<T>(path: string, row: Schema<T>, key?: string): AsyncGenerator<T[]> {
     const { octokit } = this.#transport;
+    const unwrap = v.transform((data: unknown) => (key ? (data as Record<string, unknown> | null)?.[key] : data));
+    const rows = v.pipe(v.unknown(), unwrap, v.array(row));
     const readPage = async ({ url }: { url: string }): Promise<object> => {
-      const { data, link } = await this.#read(url, v.array(row), probePast);
+      const { data, link } = await this.#read(url, rows, probePast);
       return { data, headers: { link } };
     };
     const route = Object.assign(readPage, { endpoint: () => ({ url: withQuery(path, `per_page=${PAGE_SIZE}`) }) });
     for await (const { data } of composePaginateRest.iterator(octokit, route as never)) yield data as T[];
+  }
+
+  /** The end of a text that the API hands out through a short-lived link. */
+  async downloadTail(path: string): Promise<string> {
+    const { headers, data } = await this.#transport.send({ method: 'GET', url: path, wantsLocation: true });
+    return headers['location'] ? downloadTail(new URL(String(headers['location']))) : String(data);
   }
 
   /** `readableAt` names where the written thing can be read back, which lets that read be a free one. */

@@ -13,6 +13,7 @@ export class GitHubError extends Error {
     message: string,
     /** When a rate limit ends, in epoch milliseconds. */
     readonly retryAt?: number,
+    readonly status?: number,
   ) {
     super(message);
   }

@@ -1,4 +1,5 @@
 export { ChangeFeed, REQUESTS_PER_POLL, type Changes } from './change-feed.ts';
+export { checksOf, logTailOf, type CheckResult } from './ci.ts';
 export { GitHubClient } from './client.ts';
 export { failedWith, GitHubError, unlessGone, type GitHubFailure } from './errors.ts';
 export { sameName } from './models.ts';

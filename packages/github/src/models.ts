@@ -24,7 +24,7 @@ export const label = v.pipe(
   v.transform((value) => (typeof value === 'string' ? value : value.name)),
 );
 
-export const repository = v.object({ id: v.number(), url: v.optional(v.string()) });
+export const repository = v.object({ id: v.number(), private: v.optional(v.boolean()), url: v.optional(v.string()) });
 
 export const issue = v.pipe(
   v.object({

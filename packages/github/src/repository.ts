@@ -28,8 +28,8 @@ export class GitHubRepository {
     this.path = `/repos/${slug}`;
   }
 
-  async id(): Promise<number> {
-    return (await this.client.get(this.path, model.repository)).id;
+  describe(): Promise<{ readonly id: number; readonly private?: boolean }> {
+    return this.client.get(this.path, model.repository);
   }
 
   labels(): Promise<string[]> {

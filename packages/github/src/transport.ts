@@ -24,6 +24,8 @@ export interface Request {
   readonly url: string;
   readonly body?: object;
   readonly etag?: string;
+  /** Takes a redirect for the answer, where it would otherwise be followed. */
+  readonly wantsLocation?: boolean;
 }
 
 type ErrorDetail = string | { readonly message?: string; readonly field?: string; readonly code?: string };
@@ -52,7 +54,7 @@ export class Transport {
     if (url.origin !== this.#origin) throw new GitHubError('refused', `GitHub pointed to another host, ${url.host}.`);
 
     const reply = await this.#throttle.run(request.method, () => this.#exchange(request, url));
-    if (reply.status < 300 || reply.status === 304) return reply;
+    if (reply.status < 300 || reply.status === 304 || (request.wantsLocation && reply.status === 302)) return reply;
 
     // Followed by hand: fetch would repeat a POST as a GET after a 301, and report success.
     const { location } = reply.headers;
@@ -60,7 +62,7 @@ export class Transport {
       return this.send({ ...request, url: new URL(String(location), url).href }, redirects + 1);
     }
     const message = `GitHub answered ${reply.status} to ${request.method} ${url.pathname}: ${messageOf(reply.data)}`;
-    throw new GitHubError(failureOf(reply.status), message);
+    throw new GitHubError(failureOf(reply.status), message, undefined, reply.status);
   }
 
   async #exchange({ method, body, etag }: Request, url: URL): Promise<Reply> {

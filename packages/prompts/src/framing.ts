@@ -1,8 +1,9 @@
 import type { Issue, Message } from '@org/registry';
 import { MARKER_PREFIX } from './markers.ts';
-import { codeBlock, paragraphs } from './quoting.ts';
+import { codeBlock, paragraphs, visible } from './quoting.ts';
 
 const THREAD_EXCERPT = 60_000;
+const MAX_SIBLINGS = 20;
 
 /** The prompt for a fresh session: the issue, its thread, what is unread, and then the task. */
 export function briefing(issue: Issue, task: string): string {
@@ -10,7 +11,7 @@ export function briefing(issue: Issue, task: string): string {
     `You are working for orchestrator, which turns GitHub issues into reviewed pull requests. ` +
     `The current directory is a checkout of ${issue.repo.slug}. Nobody is watching this run: ` +
     `only your final message is read.`;
-  return paragraphs(setting, describe(issue), unread(issue), `# Your task\n\n${task}`);
+  return paragraphs(setting, siblings(issue), describe(issue), unread(issue), `# Your task\n\n${task}`);
 }
 
 /** The prompt for a session that knows the issue: only what is new, and then the task. */
@@ -28,13 +29,23 @@ export function transcript(messages: readonly Message[]): string {
   return paragraphs(...messages.map(spell));
 }
 
+function siblings({ siblings: all }: Issue): string | false {
+  const rows = all
+    .slice(0, MAX_SIBLINGS)
+    .map(({ slug, clone, baseBranch }) => `- ${slug}, at ${clone} (base ${baseBranch})`);
+  return (
+    rows.length > 0 &&
+    `These related repositories are on this machine. You may read them, but never change them:\n\n${rows.join('\n')}`
+  );
+}
+
 function describe({ number, title, body, inbox }: Issue): string {
   const thread = transcript(inbox.thread);
   const excerpt =
     thread.length > THREAD_EXCERPT ? `[earlier comments are left out]\n${thread.slice(-THREAD_EXCERPT)}` : thread;
   return paragraphs(
-    `# Issue #${number}: ${title}`,
-    body.trim() || '(no description)',
+    `# Issue #${number}: ${title.replaceAll(/\p{Cf}/gu, '')}`,
+    visible(body).trim() || '(no description)',
     thread && `# Its thread\n\n${excerpt}`,
   );
 }
@@ -45,8 +56,8 @@ function unread({ inbox }: Issue): string | false {
 }
 
 function spell({ author, body, surface, place }: Message): string {
-  const text = body
-    .split(/\r?\n/)
+  const text = visible(body)
+    .split('\n')
     .filter((line) => !line.startsWith(MARKER_PREFIX))
     .join('\n')
     .trim();
@@ -57,3 +68,8 @@ function spell({ author, body, surface, place }: Message): string {
   const where = { issue: '', pull: ', on the pull request', review: ', in a review', inline: '' }[surface];
   return `@${author}${where}: ${text}`;
 }
+
+/** For a session whose last run ended while one of its commands was still going. */
+export const FINISH_COMMAND_PROMPT =
+  'Your last run ended while a command was still running, which cancelled that command. Run it again, poll it until ' +
+  'it ends, and then finish your task and end your message as you were asked to.';

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { linesOf, spoken } from './markdown.ts';
 
 /** Opens every hidden marker of ours. */
 export const MARKER_PREFIX = '<!--orchestrator-';
@@ -23,8 +24,10 @@ export function receiptOf(body: string): string | undefined {
   return last === COMMENT_MARKER && receipt?.startsWith(MARKER_PREFIX) ? receipt : undefined;
 }
 
+/** Quoting one of our comments, or showing a marker as code, does not make a comment look like ours. */
 export function carriesOurMarker(body: string): boolean {
-  return body.includes(COMMENT_MARKER) || body.includes(`${MARKER_PREFIX}state`);
+  const isOurs = (text: string): boolean => text.includes(COMMENT_MARKER) || text.includes(`${MARKER_PREFIX}state`);
+  return isOurs(body) && linesOf(body).some((line) => isOurs(spoken(line).replaceAll(/`[^`]*`/g, '')));
 }
 
 export function sha256(text: string): string {

@@ -1,5 +1,6 @@
 import type { Failure } from '@org/agents';
 import type { Checkout } from '@org/git-worktrees';
+import type { Change } from '@org/pinned-state';
 import type { Patch } from './facts.ts';
 import type { Plan } from './plan.ts';
 
@@ -10,10 +11,25 @@ export interface Wait {
   readonly why: string;
   /** When to look again unasked: at a time on the snapshot's clock, or `soon`, with growing delays. */
   readonly until?: number | 'soon';
+  /** Whether `serve --once` should sit the wait out, if it is about to end. */
+  readonly brief?: boolean;
 }
 
 export function wait(why: string, until?: Wait['until']): Wait {
   return { kind: 'wait', why, until };
+}
+
+/** A check's consent. */
+export interface Pass {
+  readonly kind: 'pass';
+  /** For the people who are told of the step. */
+  readonly notes: readonly string[];
+  /** Due when the step has been taken. */
+  readonly changes: readonly Change[];
+}
+
+export function pass({ notes = [], changes = [] }: Partial<Pass> = {}): Pass {
+  return { kind: 'pass', notes, changes };
 }
 
 /** Only a developer may change the checkout. Any other role that does so parks the issue. */
@@ -25,6 +41,10 @@ export interface AgentTask {
   readonly prompt: string;
   /** Starts a new session although the role has one. Reviewers always do. */
   readonly fresh?: boolean;
+  /** Counts against the daily budget of attempts, unless the role has a session to carry on with. */
+  readonly isAttempt?: boolean;
+  /** The park to take, in place of running again, if a crash of ours cuts the run off before it has changed anything. */
+  readonly ifCutOff?: string;
   /** Facts to save before the run starts. */
   readonly record?: Patch;
 }

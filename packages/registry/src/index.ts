@@ -1,8 +1,8 @@
 export { count, NO_TOKENS, recognise, sumTokens, word } from '@org/agents';
-export type { Backend, Ending, Failure, RunState, Signatures, Tokens, Transcript, Usage } from '@org/agents';
+export type { Backend, Ending, Failure, RunState, Signatures, Tokens, Usage } from '@org/agents';
 export { parsedBy, setting, type Setting } from '@org/config';
 export type { Checkout } from '@org/git-worktrees';
-export type { Comment, Review } from '@org/github';
+export type { CheckResult, Comment, Review } from '@org/github';
 export { toAscii, type Change } from '@org/pinned-state';
 export * from './decision.ts';
 export * from './facts.ts';

@@ -1,15 +1,18 @@
 import type { Setting } from '@org/config';
 import type { History } from '@org/git';
 import type { Checkout } from '@org/git-worktrees';
-import type { Account, Comment, Pull, Review } from '@org/github';
+import type { Account, CheckResult, Comment, Pull, Review } from '@org/github';
 import type { Change } from '@org/pinned-state';
-import type { Decision } from './decision.ts';
+import type { Pass, Wait } from './decision.ts';
 import type { Facts } from './facts.ts';
+import type { Plan } from './plan.ts';
 import type { Park, Traits } from './plugin.ts';
 
 /** One reading of an issue: all that a decision may rest on. Nothing here can write. */
 export interface Issue<Own = unknown> {
   readonly repo: { readonly slug: string; readonly baseBranch: string };
+  /** The other repositories that this host serves, as far as agents here may know of them. */
+  readonly siblings: readonly Sibling[];
   readonly number: number;
   readonly title: string;
   readonly body: string;
@@ -30,13 +33,29 @@ export interface Issue<Own = unknown> {
   /** The park that this decision ends, and what ended it. */
   readonly resumed?: Resumption;
   readonly git: GitView;
+  readonly ci: CiView;
   /** The people to call, as `@a @b`. */
   readonly mentions: string;
   /** Epoch milliseconds, by GitHub's clock. */
   readonly now: number;
   setting<T>(setting: Setting<T>): T;
-  /** Asks the plugins' checks. `undefined` means that all of them pass. */
-  check(point: CheckPoint): Promise<Decision | undefined>;
+  /** Asks the plugins' checks. It gives the first objection, or else all their passes in one. */
+  check(point: CheckPoint): Promise<Wait | Plan | Pass>;
+}
+
+export interface Sibling {
+  readonly slug: string;
+  readonly baseBranch: string;
+  /** The path of its clone. */
+  readonly clone: string;
+}
+
+/** Lazy questions about CI. A failed one throws. */
+export interface CiView {
+  /** `forbidden` means that the token may not read them. */
+  checks(sha: string): Promise<readonly CheckResult[] | 'forbidden'>;
+  /** The end of the check's log, redacted, if it has one that can be read. */
+  logTail(check: CheckResult): Promise<string | undefined>;
 }
 
 export type CheckPoint = 'push' | 'ready-ping';
@@ -81,8 +100,8 @@ export interface Inbox {
   readonly drift: boolean;
   /** Names the requirements as they stand. It changes only with drift. */
   readonly requirements: string;
-  /** Marks `unread` and any edit as read. Agent runs do this by themselves. */
-  readonly markRead: Change;
+  /** Takes the issue and its thread as they stand for the requirements, so that none of it is drift. */
+  readonly baseline: Change;
 }
 
 /** Lazy, read-only questions to git. A failed one throws, and the pass is tried again. */

@@ -50,10 +50,19 @@ export type WorkflowEvent = v.InferOutput<typeof event>;
 export type Steps = v.InferOutput<typeof stepsSchema>;
 export type CommentOptions = Pick<Extract<Effect, { kind: 'comment' }>, 'receipt' | 'saveIdAs'>;
 
+export interface ParkTerms {
+  readonly reason: string;
+  readonly detail: string;
+  /** When the step is tried again unasked, on the snapshot's clock. */
+  readonly until?: number;
+  /** Posts no notice, because the same thing has been said elsewhere. */
+  readonly silent?: boolean;
+}
+
 export interface Terms {
   /** Saved before the first effect, and kept even if the plan is dropped. */
   readonly records: readonly Change[];
-  readonly park?: { readonly reason: string; readonly detail: string };
+  readonly park?: ParkTerms;
   /** The pull request's head that the plan speaks of. */
   readonly head?: string;
   /** The park to take if the state has no room for the plan. */
@@ -110,8 +119,8 @@ export class Plan {
   }
 
   /** Calls a human, and holds the issue until the park ends. `detail` is Markdown: quote agents' text first. */
-  park(reason: string, detail = ''): Plan {
-    return this.#on({ park: { reason, detail } });
+  park(reason: string, detail = '', options: Pick<ParkTerms, 'until' | 'silent'> = {}): Plan {
+    return this.#on({ park: { reason, detail, ...options } });
   }
 
   /** Drops what is left of the plan if the pull request leaves this head, or the requirements change. */

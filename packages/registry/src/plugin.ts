@@ -1,6 +1,6 @@
 import type { Backend } from '@org/agents';
 import type { Setting } from '@org/config';
-import type { AgentRun, CommandRun, Decision, Wait } from './decision.ts';
+import type { AgentRun, CommandRun, Decision, Pass, Wait } from './decision.ts';
 import type { FactSchemas, FactsOf } from './facts.ts';
 import type { CheckPoint, Issue } from './issue.ts';
 import type { Plan, WorkflowEvent } from './plan.ts';
@@ -30,6 +30,10 @@ export interface Park {
   readonly endsOn: ParkEnding | readonly ParkEnding[];
   /** Tells the stage whom a reply is for. */
   readonly replyTo?: 'developer' | 'reviewer' | 'decomposer';
+  /** Mentions nobody, since it needs nobody. */
+  readonly quiet?: boolean;
+  /** Stands in front of a run, and not after one. When it ends, the stage is asked as if it had never been. */
+  readonly beforeRun?: boolean;
   /** How often the step is tried again quietly, with growing delays. */
   readonly retries?: number;
   /** Ends the park once its cause is gone. */
@@ -59,6 +63,8 @@ export interface Stage<Own = unknown> extends Decider<Own> {
   readonly insert?: { readonly after: string; readonly before: string };
   readonly traits?: Traits;
   readonly state?: FactSchemas;
+  /** The park to take if git cannot read the checkout, in place of `unreadable_worktree`. */
+  readonly ifUnreadable?: string;
   readonly decide: (issue: Issue<Own>) => Eventually<Decision>;
 }
 
@@ -75,7 +81,7 @@ export interface Guard extends Decider {
 export interface Check {
   readonly on: CheckPoint;
   /** `undefined` passes. */
-  readonly decide: (issue: Issue) => Eventually<Wait | Plan | undefined>;
+  readonly decide: (issue: Issue) => Eventually<Wait | Plan | Pass | undefined>;
 }
 
 /** `/orchestrator <word> <argument>`, which ends one kind of park. */

@@ -35,8 +35,8 @@ const decomposing = defineStage({
       return plan().comment('Decomposition is off, so this goes straight to the developer.').goTo('implementing');
     }
     // A reply continues the conversation. An edit starts it again.
-    const fresh = !issue.resumed || issue.inbox.edited;
-    return job.agent('sized', { role: 'decomposer', prompt: DECOMPOSE_PROMPT, fresh });
+    const fresh = issue.resumed?.by !== 'reply' || issue.inbox.edited;
+    return job.agent('sized', { role: 'decomposer', prompt: DECOMPOSE_PROMPT, fresh, isAttempt: true });
   },
 
   results: { sized },

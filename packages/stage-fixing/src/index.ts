@@ -1,5 +1,5 @@
-import { developerResult, NOTHING_TO_FIX, owesReport } from '@org/delivery';
-import { cut, fixPrompt, quote } from '@org/prompts';
+import { acknowledgement, developerResult, NOTHING_TO_FIX, offer, owesReport, untidy } from '@org/delivery';
+import { fixPrompt } from '@org/prompts';
 import { definePlugin, defineStage, job, plan, setting, wait } from '@org/registry';
 import type { AgentRun, Issue, Message, Patch, Plan, Surface } from '@org/registry';
 
@@ -23,14 +23,22 @@ const fixing = defineStage({
   next: 'validating',
   transitions: ['in_review'],
   traits: { delivering: true, needsPull: true, takesFeedback: true },
+  ifUnreadable: 'stranded_unproved',
+  parks: {
+    stranded_unproved: {
+      summary: 'The checkout cannot be compared with the pull request, so it may hold commits that were never pushed.',
+      endsOn: ['reply', 'continue'],
+      retries: Infinity,
+    },
+  },
 
   async decide(issue) {
     const { inbox, state, resumed } = issue;
     const earlier = inbox.all.filter((message) => isBookmarked(issue, message) && !inbox.unread.includes(message));
     const owed = await owesReport(issue);
-    const underWay = state.change_request !== undefined || earlier.length > 0 || resumed !== undefined || owed;
+    const underWay = state.change_request !== undefined || earlier.length > 0 || resumed?.park.replyTo === 'developer';
     const newest = inbox.unread.at(-1);
-    if (!underWay && !newest && !inbox.edited) return plan().set(NOTHING_TO_FIX).advance();
+    if (!underWay && !newest && !inbox.edited) return handBack(issue);
 
     const quietAt = (newest?.at ?? 0) + issue.setting(DEBOUNCE) * 1000;
     if (!underWay && !endsABatch(issue, newest) && issue.now < quietAt)
@@ -40,7 +48,8 @@ const fixing = defineStage({
       role: 'developer',
       prompt: fixPrompt(issue, state.change_request, earlier, !state.change_request && !owed),
       // After a failed run, the feedback goes to a session that has not failed.
-      fresh: resumed?.by === 'continue',
+      fresh: resumed?.by === 'continue' && resumed.park.replyTo === 'developer',
+      ifCutOff: state.change_request === undefined ? undefined : 'agent_execution_failed',
       record: bookmarksOf([...earlier, ...inbox.unread]),
     });
   },
@@ -48,16 +57,25 @@ const fixing = defineStage({
   results: { fixed },
 });
 
+/** With nothing to fix, a commit that was left behind goes out, and validating asks for its report. */
+async function handBack(issue: Issue): Promise<Plan> {
+  const back = plan().set(NOTHING_TO_FIX).advance();
+  const checkout = await issue.git.checkout();
+  if (!checkout.head || untidy(issue, checkout) || !(await issue.git.hasUnpublished())) return back;
+  const landing = back.set({ developer_report_owed: true });
+  return offer(issue, { head: checkout.head, requirements: issue.inbox.requirements, landing });
+}
+
 function fixed(issue: Issue, run: AgentRun): Promise<Plan> {
   const finished = plan().set(NOTHING_TO_FIX);
   // A reviewer's request spends a round and cannot be waved away. People's feedback starts the rounds afresh.
   if (issue.state.change_request !== undefined) {
-    return developerResult(issue, run, { landing: () => finished.change({ add: { review_round: 1 } }).advance() });
+    const rounds = issue.state.change_request_is_free ? { set: { review_round: 0 } } : { add: { review_round: 1 } };
+    return developerResult(issue, run, { landing: () => finished.change(rounds).advance(), salvages: 'owing' });
   }
   return developerResult(issue, run, {
     landing: () => finished.set({ review_round: 0, approval: null }).advance(),
-    acknowledged: (reason) =>
-      finished.commentOnPull(`The developer sees nothing to change:\n\n${quote(cut(reason, 2000))}`).goTo('in_review'),
+    acknowledged: (reason) => finished.commentOnPull(acknowledgement(reason)).goTo('in_review'),
   });
 }
 

@@ -4,7 +4,7 @@ import { definePlugin, defineStage, job, plan } from '@org/registry';
 
 const opened = plan()
   .comment([':sparkles: The work is up for review in #', { fact: 'pr_number' }, '.'])
-  .set({ review_round: 0 })
+  .set({ review_round: 0, retry_count: 0, retry_window_start: null })
   .advance();
 
 const implementing = defineStage({
@@ -13,20 +13,29 @@ const implementing = defineStage({
   description: 'The developer is at work',
   next: 'validating',
   traits: { delivering: true },
+  parks: {
+    stale_recovered_work: {
+      summary: 'The branch has commits from before the requirements changed, and no session that knows them.',
+      remedy: 'Say whether they should be kept.',
+      endsOn: 'reply',
+      replyTo: 'developer',
+    },
+  },
 
   async decide(issue) {
     const nobodyOfOursWorked = !issue.state.dev_agent && !issue.resumed;
     if (nobodyOfOursWorked && (await owesReport(issue))) {
-      return plan().park(
-        'report_undeliverable',
-        `\`${issue.branch}\` already has commits, and no report describes them.`,
-      );
+      const found = `\`${issue.branch}\` already has commits, and no report describes them.`;
+      // The change is taken in, or it would count as the reply.
+      return issue.inbox.drift
+        ? plan().change(issue.inbox.baseline).park('stale_recovered_work')
+        : plan().park('report_undeliverable', found);
     }
-    return job.agent('implemented', { role: 'developer', prompt: implementPrompt(issue) });
+    return job.agent('implemented', { role: 'developer', prompt: implementPrompt(issue), isAttempt: true });
   },
 
   results: {
-    implemented: (issue, run) => developerResult(issue, run, { landing: () => opened, salvages: true }),
+    implemented: (issue, run) => developerResult(issue, run, { landing: () => opened, salvages: 'excused' }),
   },
 });
 

@@ -40,11 +40,14 @@ const inReview = defineStage({
     const passed = state.approval !== undefined && state.docs_checked_sha === head;
     if (!passed && !verdicts.includes('APPROVED')) return wait('this head has not been reviewed and documented');
 
-    const ping = plan()
+    const checked = await issue.check('ready-ping');
+    if (checked.kind !== 'pass') return checked;
+    const call = `:bell: ${issue.mentions} #${pull.number} is ready for you to review and merge, at ${short(head)}.`;
+    return plan()
       .about(head)
-      .comment(`:bell: ${issue.mentions} #${pull.number} is ready for you to review and merge, at ${short(head)}.`)
+      .comment([call, ...checked.notes].join('\n\n'))
+      .change(...checked.changes)
       .set<FactsOf<typeof pingFacts>>({ ready_ping_sha: head, ready_ping_approval: state.approval?.id ?? null });
-    return (await issue.check('ready-ping')) ?? ping;
   },
 });
 

@@ -68,7 +68,10 @@ export async function verified(issue: Issue, { steps, before, after }: CommandRu
     return plan().park('verify_timeout', paragraphs(inlineCode(failed.command), codeBlock(failed.output)));
   if (after.head !== before.head) return plan().park('verify_head_changed', `It was \`${before.head}\`.`);
   if (failed)
-    return requestChanges(issue, 'the verify gate', failedCheck(failed.command, failed.exitCode, failed.output));
+    return requestChanges(issue, {
+      by: 'the verify gate',
+      findings: failedCheck(failed.command, failed.exitCode, failed.output),
+    });
   const mess = untidy(issue, after);
   return mess ? plan().park('verify_dirty', mess) : plan().set({ approval: { ...approval, phase: 'verified' } });
 }

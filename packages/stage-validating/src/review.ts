@@ -18,7 +18,6 @@ const NEW_REVIEW = { endsOn: ['reply', 'continue'], replyTo: 'reviewer' } as con
 export const reviewParks: Readonly<Record<string, Park>> = {
   reviewer_timeout: { ...NEW_REVIEW, summary: 'The reviewer ran out of time.', retries: 2 },
   reviewer_failed: { ...NEW_REVIEW, summary: "The reviewer's run ended without an answer.", retries: 2 },
-  reviewer_usage_limit: { endsOn: 'continue', summary: "The reviewer's account has reached its usage limit." },
   reviewer_unverified: { ...NEW_REVIEW, summary: 'The reviewer approved without the evidence that an approval needs.' },
   reviewer_unrecorded: {
     ...NEW_REVIEW,
@@ -45,12 +44,7 @@ export async function review(issue: Issue, subject: Subject): Promise<Job> {
 
 export async function reviewed(issue: Issue, run: AgentRun): Promise<Plan> {
   if (run.outcome === 'timeout') return plan().park('reviewer_timeout');
-  if (run.outcome === 'failed') {
-    return plan().park(
-      run.failure?.class === 'usage_limit' ? 'reviewer_usage_limit' : 'reviewer_failed',
-      whyNoAnswer(run),
-    );
-  }
+  if (run.outcome === 'failed') return plan().park('reviewer_failed', whyNoAnswer(run));
   const { review_subject: subject, review_round: round = 0, agent_runs_used: runs } = issue.state;
   const current = await subjectOf(issue);
   // The verdict is about something that has changed since. A fresh reviewer follows.
@@ -68,7 +62,11 @@ export async function reviewed(issue: Issue, run: AgentRun): Promise<Plan> {
   const evidence = await weigh(issue, subject, declaration);
   const recorded = evidence.posting.about(subject.sha).emit('review_verdict', fields).ifNoRoom('reviewer_unrecorded');
   if (verdict === 'changes_requested') {
-    return requestChanges(issue, 'the reviewer', defuse(findings) || 'The reviewer named no findings.', recorded);
+    return requestChanges(
+      issue,
+      { by: 'the reviewer', findings: defuse(findings) || 'It named no findings.' },
+      recorded,
+    );
   }
   if (evidence.shortfall) {
     return recorded.park(

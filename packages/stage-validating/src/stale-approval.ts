@@ -18,6 +18,7 @@ export const staleApproval: Guard = {
     return plan()
       .commentOnPull(`:leftwards_arrow_with_hook: ${why}, so this goes back to review.`)
       .set<RevisionFacts>({ approval: null, review_round: 0, developer_report_owed_round_reset: inbox.drift || null })
+      .set(inbox.drift ? { drift_announced: inbox.requirements } : {})
       .goTo('validating');
   },
 };

@@ -3,7 +3,7 @@ import { defineStage, plan, wait } from '@org/registry';
 import { approvalParks, carryOutApproval, verified } from './approval-steps.ts';
 import { reviewCapParks, roundsExhausted } from './review-cap.ts';
 import { review, reviewed, reviewParks } from './review.ts';
-import { revise, revised, revisionFacts } from './revision.ts';
+import { resumesDeveloper, revise, revised, revisionFacts } from './revision.ts';
 
 export const validating = defineStage({
   name: 'validating',
@@ -28,9 +28,8 @@ export const validating = defineStage({
   },
 
   async decide(issue) {
-    const { inbox, resumed, git } = issue;
-    const developerWasAsked = resumed?.park.replyTo === 'developer' && resumed.by !== 'healing';
-    if (inbox.drift || developerWasAsked || (await owesReport(issue))) return revise(issue);
+    const { inbox, git } = issue;
+    if (inbox.drift || resumesDeveloper(issue) || (await owesReport(issue))) return revise(issue);
     if (currentReport(issue) === 'changed') return plan().park('report_changed');
 
     const subject = await subjectOf(issue);

@@ -1,16 +1,80 @@
-import { plan, type Command, type Issue, type Park, type Plan, type WorkflowEvent } from '@org/registry';
-import { MAX_AGENT_RUNS_PER_ISSUE } from '../settings.ts';
+import {
+  plan,
+  timestamp,
+  type Change,
+  type Command,
+  type Issue,
+  type Park,
+  type Plan,
+  type WorkflowEvent,
+} from '@org/registry';
+import {
+  MAX_AGENT_RUNS_PER_ISSUE,
+  MAX_COST_PER_DAY_USD,
+  MAX_COST_PER_ISSUE_USD,
+  MAX_RETRIES_PER_DAY,
+} from '../settings.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
 import type { EngineFacts, EngineState } from '../state.ts';
+import { DAY_MS } from './host-ledger.ts';
+import type { AgentRequest } from './spool.ts';
 
 const LARGEST_GRANT = 50;
 
 export const budgetParks: Readonly<Record<string, Park>> = {
-  agent_run_limit: { summary: 'This issue has used all the agent runs that it is allowed.', endsOn: [] },
+  agent_run_limit: {
+    summary: 'This issue has used all the agent runs that it is allowed.',
+    endsOn: [],
+    beforeRun: true,
+  },
+  retry_cap: {
+    summary: 'This issue has used all its fresh attempts for the day.',
+    endsOn: 'continue',
+    beforeRun: true,
+  },
+  cost_limit: {
+    summary: 'This issue has reached its cost ceiling.',
+    remedy: 'Raise `MAX_COST_PER_ISSUE_USD`, or allow one run at a time.',
+    endsOn: 'continue',
+    beforeRun: true,
+    heals: (issue) => !costsTooMuch(issue as Snapshot),
+  },
+  daily_cost_limit: {
+    summary: "This host has reached today's cost ceiling, `MAX_COST_PER_DAY_USD`. A new day starts at 00:00 UTC.",
+    endsOn: [],
+    quiet: true,
+    beforeRun: true,
+    heals: (issue) => !dayCostsTooMuch(issue as Snapshot),
+  },
 };
 
-function allowanceOf(issue: Issue<EngineFacts>): number {
-  const configured = issue.setting(MAX_AGENT_RUNS_PER_ISSUE);
-  return configured === 0 ? Infinity : Math.max(configured, issue.state.agent_run_allowance ?? 0);
+/** The park to take in place of an agent run that cannot be afforded. */
+export function overBudget(issue: Snapshot, request: AgentRequest): Plan | undefined {
+  const { agent_runs_used: used = 0, waived_limit: waived } = issue.state;
+  if (used >= allowanceOf(issue)) {
+    return plan()
+      .park('agent_run_limit', `It has used ${used}.`)
+      .followedBy({ events: [budgetEvent(issue, 'exhausted', used)] });
+  }
+  if (costsTooMuch(issue) && waived !== 'cost_limit') {
+    return plan().park('cost_limit', `Its runs count as $${costOf(issue.state).toFixed(2)}.`);
+  }
+  // A waiver of the cost ceiling is a person asking for this very run.
+  const attempts =
+    request.isAttempt && waived !== 'retry_cap' && waived !== 'cost_limit' ? attemptsToday(issue.state, issue.now) : 0;
+  if (attempts >= (issue.setting(MAX_RETRIES_PER_DAY) || Infinity)) {
+    return plan().park('retry_cap', `It has made ${attempts}.`).emit('retry_cap', { phase: 'delivered' });
+  }
+  const midnight = issue.now + DAY_MS - (Date.now() % DAY_MS);
+  return dayCostsTooMuch(issue) ? plan().park('daily_cost_limit', '', { until: midnight }) : undefined;
+}
+
+/** An attempt is counted when it has run its course, so one that was killed or refused is free. */
+export function countAttempt(state: EngineState, now: number): Change {
+  const earlier = attemptsToday(state, now);
+  return {
+    set: { retry_count: earlier + 1, retry_window_start: earlier > 0 ? state.retry_window_start : timestamp(now) },
+  };
 }
 
 export function budgetEvent(issue: Issue<EngineFacts>, phase: string, used: number): WorkflowEvent {
@@ -25,30 +89,38 @@ export function budgetEvent(issue: Issue<EngineFacts>, phase: string, used: numb
   };
 }
 
-/** The park to take in place of an agent run that the issue cannot afford. */
-export function overBudget(issue: Issue<EngineFacts>): Plan | undefined {
-  const used = issue.state.agent_runs_used ?? 0;
-  if (used < allowanceOf(issue)) return undefined;
-  // A reply that would have started this run stays unread, and its park comes back with the grant.
-  const displaced = issue.resumed?.by === 'reply' ? issue.resumed.park.reason : null;
-  return plan()
-    .park('agent_run_limit', `It has used ${used}.`)
-    .set<EngineFacts>({ agent_run_limit_displaced: displaced })
-    .followedBy({ events: [budgetEvent(issue, 'exhausted', used)] });
-}
-
 export const addAgentRuns: Command = {
   word: 'add-agent-runs',
   example: '10',
   park: 'agent_run_limit',
-  run(issue, argument) {
+  run({ state }, argument) {
     const runs = /^\d+$/.test(argument) ? Number(argument) : 0;
     if (runs < 1 || runs > LARGEST_GRANT) return `it takes a number from 1 to ${LARGEST_GRANT}.`;
-    const { agent_runs_used: used = 0, agent_run_limit_displaced: displaced } = issue.state as EngineState;
     return plan()
       .comment(`:heavy_plus_sign: This issue may use ${runs} more agent ${runs === 1 ? 'run' : 'runs'}.`)
-      .set<EngineFacts>({ agent_run_allowance: used + runs, agent_run_limit_displaced: null })
-      .set(displaced ? { awaiting_human: true, park_reason: displaced } : {})
+      .set<EngineFacts>({ agent_run_allowance: (state.agent_runs_used ?? 0) + runs })
       .emit('agent_run_limit', { phase: 'granted' });
   },
 };
+
+function allowanceOf(issue: Issue<EngineFacts>): number {
+  const configured = issue.setting(MAX_AGENT_RUNS_PER_ISSUE);
+  return configured === 0 ? Infinity : Math.max(configured, issue.state.agent_run_allowance ?? 0);
+}
+
+function attemptsToday({ retry_count: count = 0, retry_window_start: start = '' }: EngineState, now: number): number {
+  return now - Date.parse(start) < DAY_MS ? count : 0;
+}
+
+function costOf({ issue_total_cost_usd: reported = 0, issue_unpriced_usd: assumed = 0 }: EngineState): number {
+  return reported + assumed;
+}
+
+function costsTooMuch(issue: Snapshot): boolean {
+  return costOf(issue.state) >= (issue.setting(MAX_COST_PER_ISSUE_USD) ?? Infinity);
+}
+
+function dayCostsTooMuch(issue: Snapshot): boolean {
+  const ceiling = issue.setting(MAX_COST_PER_DAY_USD);
+  return ceiling !== undefined && issue.ledger.spentToday() >= ceiling;
+}

@@ -1,69 +1,79 @@
 import { hostname } from 'node:os';
 import { parseSpec, type AgentExit } from '@org/agents';
 import { pathList } from '@org/prompts';
-import {
-  plan,
-  wait,
-  type AgentRun,
-  type Change,
-  type Checkout,
-  type Decider,
-  type Plan,
-  type WorkflowEvent,
-} from '@org/registry';
+import { plan, wait, type AgentRun, type Change, type Checkout, type Decider, type Plan } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { recovering } from '../parks.ts';
 import { snapshotOf } from '../snapshot/snapshot.ts';
-import type { Step } from '../step.ts';
-import { needsFreshSession, sessionAfter } from './sessions.ts';
+import { parkOf } from '../state.ts';
+import { NOTHING, only, type Carried, type Step } from '../step.ts';
+import { countAttempt } from './budget.ts';
+import { afterRefusal } from './refusals.ts';
+import { sequelOf, sessionAfter } from './sessions.ts';
 import { Spool, type AgentRequest, type Request, type Spooled } from './spool.ts';
 import { usageOf } from './usage.ts';
 import { workspaceOf } from './workspace.ts';
 
+/** The answer to a park, and the run that `continue` allowed, are used up once a stage gets a result. */
+const USED_UP: Change = { unset: ['resuming', 'waived_limit'] };
+
 /** Closes the pinned job's account, whatever becomes of its result. */
-export function accountFor(claimed: ClaimedIssue): { changes: Change[]; events: WorkflowEvent[] } {
+export function accountFor(claimed: ClaimedIssue): Carried {
   const { state } = claimed;
-  if (!state.job) return { changes: [], events: [] };
+  if (!state.job) return NOTHING;
   const { request, result } = new Spool(claimed.files).read(state.job.id) ?? {};
   const closed = { unset: ['job'] };
   if (request?.kind !== 'agent' || result?.kind !== 'agent') return { changes: [closed], events: [] };
-  const { change, event } = usageOf(state, request, result.exit, result.seconds);
-  return { changes: [closed, change, sessionAfter(request, result.exit, Date.now())], events: [event] };
+  const { exit, seconds, pause } = result;
+  const { change, event } = usageOf(claimed, request, exit, seconds);
+  const wasRefused = pause !== undefined || exit.failure?.class === 'transient';
+  const attempt = request.isAttempt && !wasRefused ? countAttempt(state, Date.now()) : {};
+  return { changes: [closed, change, attempt, ...sessionAfter(state, request, exit, wasRefused)], events: [event] };
 }
 
 /** What follows from the pinned job: its handler's plan, or another launch on the same input. */
 export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefined> {
-  const { job } = claimed.state;
+  const { state, reading } = claimed;
+  const { job } = state;
   if (!job) return undefined;
   const account = accountFor(claimed);
   const spooled = new Spool(claimed.files).read(job.id);
   if (!spooled && job.host !== hostname() && Date.parse(job.expires_at) > Date.now()) {
-    return { ...account, action: wait(`the host ${job.host} is running a job`, Date.parse(job.expires_at)) };
+    return only(wait(`the host ${job.host} is running a job`, Date.parse(job.expires_at)));
   }
-  // Lost with its host, or overtaken by a relabel. What it was given stays unread.
-  if (spooled?.request.stage !== claimed.reading.stage.name) return { ...account, action: plan() };
+  // Lost with its host, or overtaken by a relabel or by somebody else's park. What it was given stays unread.
+  const overtaken = state.awaiting_human && parkOf(state) !== job.park;
+  if (spooled?.request.stage !== reading.stage.name || overtaken) return { ...account, action: plan() };
 
   const { request, before, phase, result } = spooled;
-  if (phase === 'prepared') return { ...account, action: { kind: 'launch', request, paidAs: job.id } };
-
+  if (phase === 'prepared') return { ...account, action: { kind: 'launch', request, before, paidAs: job.id } };
   const after = await checkoutAfter(claimed, spooled);
   const trespass = trespassOf(claimed, request, before, after);
+
   if (request.kind === 'agent' && result?.kind === 'agent') {
-    if (needsFreshSession(request, result.exit)) {
-      return { ...account, action: { kind: 'launch', request: { ...request, resume: undefined } } };
-    }
-    const changes = [...account.changes, request.delivers];
-    const handle = handlerOf(claimed, request, 'results');
+    const sequel = !trespass && sequelOf(request, result.exit);
+    if (sequel) return { ...account, action: { kind: 'launch', request: sequel, before } };
+    const refusal = !trespass && afterRefusal(snapshotOf(claimed), request, result);
+    if (refusal) return { ...account, action: result.pause ? refusal.change({ unset: ['waived_limit'] }) : refusal };
+
     const run = agentRun(request, result.exit, before, after);
-    const action = trespass ?? (await handle(snapshotOf(claimed, changes), run));
+    const recovered = run.failure?.class === 'transient' ? {} : { unset: ['transient_failures'] };
+    const changes = [...account.changes, request.delivers, USED_UP, recovered];
+    const action = trespass ?? (await handlerOf(claimed, request, 'results')(snapshotOf(claimed, changes), run));
     return recovering(claimed, { ...account, changes, action });
   }
   if (result?.kind === 'commands') {
-    const handle = handlerOf(claimed, request, 'commandResults');
-    const action = await handle(snapshotOf(claimed, account.changes), { ...result, before, after });
-    return recovering(claimed, { ...account, action });
+    const changes = [...account.changes, USED_UP];
+    const action = await handlerOf(
+      claimed,
+      request,
+      'commandResults',
+    )(snapshotOf(claimed, changes), { ...result, before, after });
+    return recovering(claimed, { ...account, changes, action });
   }
-  return { ...account, action: trespass ?? { kind: 'launch', request } };
+  const leftNothing = phase === 'cut off' && after.head === before.head && after.dirty.length === 0;
+  const stop = request.kind === 'agent' && request.ifCutOff && leftNothing ? plan().park(request.ifCutOff) : undefined;
+  return { ...account, action: trespass ?? stop ?? { kind: 'launch', request, before } };
 }
 
 async function checkoutAfter(claimed: ClaimedIssue, { request, before }: Spooled): Promise<Checkout> {

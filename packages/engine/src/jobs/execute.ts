@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { parseSpec, runAgent, type AgentExit, type Invocation } from '@org/agents';
+import type { Worktree } from '@org/git-worktrees';
 import { childEnvironment, runShell, type Launch } from '@org/processes';
 import type { CommandStep } from '@org/registry';
 import which from 'which';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import type { RepositorySetup } from '../repository.ts';
-import { executableSetting, PASS_ENV } from '../settings.ts';
+import { AGENT_IDLE_TIMEOUT, executableSetting, PASS_ENV } from '../settings.ts';
 import type { AgentRequest, CommandsRequest, Request } from './spool.ts';
-import { workspaceOf } from './workspace.ts';
 
 const STDERR_TAIL = 1024;
 const OUTPUT_TAIL = 4096;
@@ -42,13 +42,15 @@ export async function executeAgent(
   claimed: ClaimedIssue,
   request: AgentRequest,
   program: Program,
-  control: Pick<Launch, 'tag' | 'signal'>,
+  tag: string,
+  workspace: Worktree,
 ): Promise<AgentExit> {
   const { redact } = claimed.repo;
   const { resume, briefing } = request;
+  const idleMs = claimed.repo.settings.get(AGENT_IDLE_TIMEOUT) * 1000;
   const exit = await runAgent(
     { ...program, prompt: resume?.prompt ?? briefing, resumeId: resume?.sessionId },
-    { ...launchOf(claimed, request, program.backend.inherits), ...control },
+    { ...launchOf(claimed, request, workspace, program.backend.inherits), tag, idleMs },
   );
   return {
     ...exit,
@@ -62,12 +64,13 @@ export async function executeAgent(
 export async function executeCommands(
   claimed: ClaimedIssue,
   request: CommandsRequest,
-  control: Pick<Launch, 'tag' | 'signal'>,
+  tag: string,
+  workspace: Worktree,
 ): Promise<CommandStep[]> {
   const { redact } = claimed.repo;
   const steps: CommandStep[] = [];
   for (const command of request.commands) {
-    const { exitCode, stoppedBy, output } = await runShell(command, { ...launchOf(claimed, request), ...control });
+    const { exitCode, stoppedBy, output } = await runShell(command, { ...launchOf(claimed, request, workspace), tag });
     steps.push({
       command: redact(command),
       exitCode,
@@ -79,12 +82,18 @@ export async function executeCommands(
   return steps;
 }
 
-function launchOf(claimed: ClaimedIssue, request: Request, inherits?: RegExp): Omit<Launch, 'tag' | 'signal'> {
+function launchOf(
+  claimed: ClaimedIssue,
+  request: Request,
+  workspace: Worktree,
+  inherits?: RegExp,
+): Omit<Launch, 'tag'> {
   const { settings, clone, slug } = claimed.repo;
   const { name, email } = clone.options.identity;
   const passed = settings.get(PASS_ENV);
   return {
-    cwd: workspaceOf(claimed, request).directory,
+    cwd: workspace.directory,
+    signal: claimed.signal,
     timeoutMs: request.timeoutSeconds * 1000,
     env: {
       ...childEnvironment(settings.variables, (variable) => passed.includes(variable) || !!inherits?.test(variable)),

@@ -1,91 +1,108 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import type { Worktree } from '@org/git-worktrees';
 import { withoutCandidate } from '@org/delivery';
-import { timestamp, type Change, type WorkflowEvent } from '@org/registry';
+import { timestamp, type Change, type Checkout, type Plan } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { snapshotOf } from '../snapshot/snapshot.ts';
+import { parkOf } from '../state.ts';
+import type { Carried } from '../step.ts';
 import { budgetEvent } from './budget.ts';
 import { executeAgent, executeCommands, programOf, type Program } from './execute.ts';
 import { lockAgent } from './sessions.ts';
 import { Spool, type AgentRequest, type Request, type Result } from './spool.ts';
-import { runFields } from './usage.ts';
+import { assumedCost, runFields } from './usage.ts';
 import { prepareWorkspace, workspaceOf } from './workspace.ts';
 
-/** A job to start. `paidAs` is the id of a launch of this very request that was charged and never started. */
+/** A job to start. */
 export interface Launch {
   readonly kind: 'launch';
   readonly request: Request;
+  /** The id of a launch of this very request that was charged and never started. */
   readonly paidAs?: string;
+  /** The checkout before an earlier run that this one carries on, whose commits count as its own. */
+  readonly before?: Checkout;
 }
 
 /**
  * The only road to a process. The job is pinned and charged first, and its result goes to the spool, where the next
- * step of the pass finds it just as a restart would.
+ * step of the pass finds it just as a restart would. Gives a plan in place of the job if the worktree cannot be set up.
  */
-export async function runJob(
-  claimed: ClaimedIssue,
-  { request, paidAs }: Launch,
-  carried: { readonly changes: readonly Change[]; readonly events: readonly WorkflowEvent[] },
-  signal: AbortSignal,
-): Promise<void> {
+export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Carried): Promise<Plan | undefined> {
+  const { request, paidAs } = launch;
   const id = paidAs ?? randomUUID();
   const spool = new Spool(claimed.files);
   const workspace = workspaceOf(claimed, request);
   // Whatever can keep the job from starting comes before its charge.
-  const execute = executorOf(claimed, request, { tag: id, signal });
-  await prepareWorkspace(claimed, request);
-  const before = await workspace.inspect();
+  const execute = executorOf(claimed, request, id, workspace);
+  const obstacle = await prepareWorkspace(claimed, request);
+  if (obstacle) return obstacle;
+  const found = await workspace.inspect();
+  const before = request.kind === 'agent' && request.role === 'developer' ? (launch.before ?? found) : found;
 
   spool.write(id, { request, before, phase: 'prepared' });
-  if (!paidAs) claimed.stage([...carried.changes, pin(id, request)], carried.events);
-  if (request.kind === 'agent' && !paidAs) charge(claimed, request, id);
+  if (!paidAs) {
+    claimed.stage(carried.changes, carried.events);
+    claimed.stage([pin(claimed, id, request)]);
+    if (request.kind === 'agent') charge(claimed, request, id);
+  }
   await claimed.commit();
   spool.keepOnly(id);
-  if (signal.aborted) return;
+  if (claimed.signal.aborted) return undefined;
 
   spool.write(id, { request, before, phase: 'running' });
   spool.write(id, { request, before, phase: 'stopped', result: await execute() });
+  return undefined;
 }
 
 /** The function gives `undefined` for a run that the shutdown cut short. */
 function executorOf(
   claimed: ClaimedIssue,
   request: Request,
-  control: { tag: string; signal: AbortSignal },
+  id: string,
+  workspace: Worktree,
 ): () => Promise<Result | undefined> {
   if (request.kind === 'commands') {
     return async () => {
-      const steps = await executeCommands(claimed, request, control);
-      return control.signal.aborted ? undefined : { kind: 'commands', steps };
+      const steps = await executeCommands(claimed, request, id, workspace);
+      return claimed.signal.aborted ? undefined : { kind: 'commands', steps };
     };
   }
   const program = programOf(claimed.repo, request.spec);
   if ('fix' in program) throw new Error(`${program.what} ${program.fix}`);
-  return () => runAgentOnce(claimed, request, program, control);
+  return () => runAgentOnce(claimed, request, program, id, workspace);
 }
 
 async function runAgentOnce(
   claimed: ClaimedIssue,
   request: AgentRequest,
   program: Program,
-  control: { tag: string; signal: AbortSignal },
+  id: string,
+  workspace: Worktree,
 ): Promise<Result | undefined> {
   const { role, resume } = request;
+  const { ledger } = claimed.repo;
+  const { name } = program.backend;
   const log = claimed.log.channel('agents');
-  log.info(`The ${role} (${program.backend.name}) ${resume ? 'resumes' : 'starts'}.`);
+  log.info(`The ${role} (${name}) ${resume ? 'resumes' : 'starts'}.`);
   claimed.emit({ event: 'agent_spawn', ...runFields(claimed.state, request), session_id: resume?.sessionId });
+
   const started = Date.now();
-  const exit = await executeAgent(claimed, request, program, control);
+  const exit = await executeAgent(claimed, request, program, id, workspace);
   const seconds = (Date.now() - started) / 1000;
   log.info(`The ${role} ended with status ${exit.exitCode} after ${seconds.toFixed(1)} s.`);
-  const finished = exit.exitCode === 0 && exit.message !== undefined;
-  return exit.stoppedBy === 'shutdown' && !finished ? undefined : { kind: 'agent', exit, seconds };
+  ledger.spend((exit.usage?.costUsd ?? 0) + assumedCost(claimed, request, exit));
+  if (exit.stoppedBy === 'shutdown' && (exit.failure || exit.message === undefined)) return undefined;
+
+  const pause = ledger.noteRun(name, started, exit.failure ?? (exit.message ? 'answered' : undefined));
+  if (pause?.isNews) log.warn(`${name} is paused until ${timestamp(pause.until)} (${pause.cause}).`);
+  return { kind: 'agent', exit, seconds, pause };
 }
 
-function pin(id: string, request: Request): Change {
+function pin({ state }: ClaimedIssue, id: string, request: Request): Change {
   const runs = request.kind === 'commands' ? request.commands.length : 1;
   const expires = timestamp(Date.now() + (runs * request.timeoutSeconds + 60) * 1000);
-  return { set: { job: { id, host: hostname(), expires_at: expires } } };
+  return { set: { job: { id, host: hostname(), expires_at: expires, park: parkOf(state) } } };
 }
 
 function charge(claimed: ClaimedIssue, request: AgentRequest, id: string): void {

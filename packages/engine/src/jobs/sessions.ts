@@ -1,5 +1,5 @@
 import { combineTokens, NO_TOKENS, type AgentExit, type Tokens } from '@org/agents';
-import { briefing, news } from '@org/prompts';
+import { briefing, FINISH_COMMAND_PROMPT, news } from '@org/prompts';
 import { fact, timestamp, type AgentJob, type Change, type Role } from '@org/registry';
 import * as v from 'valibot';
 import { AGENT_SPECS, AGENT_TIMEOUT, DEV_SESSION_MAX_RESUMES, REVIEW_TIMEOUT } from '../settings.ts';
@@ -13,13 +13,15 @@ const SESSIONS = { developer: 'dev', decomposer: 'decomposer', reviewer: undefin
   unknown
 >;
 
+const SILENCES_BEFORE_RETIREMENT = 2;
+
 /** Picks the agent and the session, and frames the task with the issue and whatever is unread. */
 export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): AgentRequest {
   const { state, inbox } = issue;
   const session = SESSIONS[job.role];
-  const maxResumes = issue.setting(DEV_SESSION_MAX_RESUMES) || Infinity;
-  const resumable = session && !job.fresh && (state[`${session}_resume_count`] ?? 0) < maxResumes;
-  const sessionId = resumable ? state[`${session}_session_id`] : undefined;
+  const pinned = session && !job.fresh ? state[`${session}_session_id`] : undefined;
+  const isWorn =
+    session && (state[`${session}_resume_count`] ?? 0) >= (issue.setting(DEV_SESSION_MAX_RESUMES) || Infinity);
   const reviewTimeout = job.role === 'reviewer' ? issue.setting(REVIEW_TIMEOUT) : undefined;
   return {
     ...origin,
@@ -28,7 +30,9 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     spec: (session && state[`${session}_agent`]) ?? issue.setting(AGENT_SPECS[job.role]).text,
     timeoutSeconds: reviewTimeout ?? issue.setting(AGENT_TIMEOUT),
     briefing: briefing(issue, job.prompt),
-    resume: sessionId === undefined ? undefined : { sessionId, prompt: news(issue, job.prompt) },
+    resume: pinned === undefined || isWorn ? undefined : { sessionId: pinned, prompt: news(issue, job.prompt) },
+    isAttempt: job.isAttempt && pinned === undefined,
+    ifCutOff: job.ifCutOff,
     requirements: inbox.requirements,
     delivers: inbox.markRead,
   };
@@ -48,29 +52,57 @@ export function tokensOf(state: EngineState, request: AgentRequest, exit: AgentE
   return combineTokens(usage.tokens, before, (total, earlier) => Math.max(0, total - earlier));
 }
 
-export function sessionAfter(request: AgentRequest, exit: AgentExit, now: number): Change {
-  const session = SESSIONS[request.role];
-  const sessionId = v.is(fact.sessionId, exit.sessionId) && !isSessionDead(exit) ? exit.sessionId : null;
-  if (!session) return { set: { last_review_session_id: sessionId, last_review_at: timestamp(now) } };
-
-  const total = exit.usage?.cumulative ? { [`${session}_session_tokens`]: exit.usage.tokens } : {};
-  if (wasResumed(request, exit) && !isSessionDead(exit)) return { set: total, add: { [`${session}_resume_count`]: 1 } };
+/** The run that the engine owes at once: a fresh session for one that is gone or full, or one continuation. */
+export function sequelOf(request: AgentRequest, exit: AgentExit): AgentRequest | undefined {
+  if (request.resume && isDead(exit)) return { ...request, resume: undefined };
+  if (exit.failure?.class !== 'unfinished' || request.continues || !v.is(fact.sessionId, exit.sessionId))
+    return undefined;
   return {
-    unset: [`${session}_session_tokens`],
-    set: { ...total, [`${session}_session_id`]: sessionId, [`${session}_resume_count`]: 0 },
+    ...request,
+    continues: true,
+    isAttempt: false,
+    resume: { sessionId: exit.sessionId, prompt: FINISH_COMMAND_PROMPT },
   };
 }
 
-/** Whether the run was meant to continue a session that turned out to be gone or full, and so needs a fresh one. */
-export function needsFreshSession({ resume }: AgentRequest, exit: AgentExit): boolean {
-  return resume !== undefined && isSessionDead(exit);
+/** Which session the role has after a run. `wasRefused` means that the provider, and not the session, failed. */
+export function sessionAfter(
+  state: EngineState,
+  request: AgentRequest,
+  exit: AgentExit,
+  wasRefused: boolean,
+): Change[] {
+  const session = SESSIONS[request.role];
+  const reported = v.is(fact.sessionId, exit.sessionId) ? exit.sessionId : undefined;
+  if (!session) return [{ set: { last_review_session_id: reported ?? null, last_review_at: timestamp(Date.now()) } }];
+  // A new session that was refused before it did anything may not even hold its briefing.
+  if (wasRefused && !request.resume && !exit.usage) return [];
+
+  const resumed = wasResumed(request, exit);
+  const id = resumed ? request.resume?.sessionId : reported;
+  const wasSilent = !wasRefused && !exit.message?.trim() && exit.stoppedBy !== 'timeout';
+  const silences = wasSilent ? (resumed ? (state.silent_park_count ?? 0) : 0) + 1 : 0;
+  const failed = isDead(exit) ? exit.failure?.class : silences >= SILENCES_BEFORE_RETIREMENT && 'silent';
+  const retired = state.dev_session_retirement?.session_ids ?? [];
+  const keeps = id !== undefined && !failed && !retired.includes(id);
+
+  const total = exit.usage?.cumulative ? exit.usage.tokens : resumed && state[`${session}_session_tokens`];
+  const kept = {
+    [`${session}_session_id`]: keeps ? id : null,
+    [`${session}_resume_count`]: keeps && resumed ? (state[`${session}_resume_count`] ?? 0) + 1 : 0,
+    [`${session}_session_tokens`]: (keeps && total) || undefined,
+  };
+  if (session !== 'dev') return [{ set: kept }];
+  const ids = [...new Set([...retired, request.resume?.sessionId ?? id].flatMap((one) => one ?? []))];
+  const retirement = failed ? { dev_session_retirement: { session_ids: ids, reason: failed } } : {};
+  return [{ set: { ...kept, ...retirement, silent_park_count: keeps ? silences : 0 } }];
 }
 
-function isSessionDead({ failure }: AgentExit): boolean {
+function isDead({ failure }: AgentExit): boolean {
   return failure?.class === 'lost_session' || failure?.class === 'overflow';
 }
 
-/** A CLI may answer an unknown session id by quietly starting a new session. */
+/** A CLI may answer a resume with a new session id. */
 function wasResumed({ resume }: AgentRequest, { sessionId }: AgentExit): boolean {
   return resume !== undefined && (sessionId ?? resume.sessionId) === resume.sessionId;
 }

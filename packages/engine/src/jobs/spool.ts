@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { AgentExit } from '@org/agents';
 import { reap } from '@org/processes';
 import type { Change, Checkout, CommandStep, CommandsTask, Role } from '@org/registry';
 import type { HostFiles } from '../host-files.ts';
+import type { Pause } from './host-ledger.ts';
 
 const PREFIX = 'job-';
 
@@ -20,6 +22,10 @@ export interface AgentRequest extends Origin {
   /** For a fresh session, which knows nothing yet. */
   readonly briefing: string;
   readonly resume?: { readonly sessionId: string; readonly prompt: string };
+  readonly isAttempt?: boolean;
+  readonly ifCutOff?: string;
+  /** Set on the one continuation that a run gets which ended in the middle of a command. */
+  readonly continues?: boolean;
   readonly requirements: string;
   /** Marks as read exactly what the prompts carry. */
   readonly delivers: Change;
@@ -30,15 +36,21 @@ export type CommandsRequest = Origin & CommandsTask & { readonly kind: 'commands
 /** All that is needed to run a job, or to run it again on the same input. */
 export type Request = AgentRequest | CommandsRequest;
 
-export type Result =
-  | { readonly kind: 'agent'; readonly exit: AgentExit; readonly seconds: number }
-  | { readonly kind: 'commands'; readonly steps: readonly CommandStep[] };
+export interface AgentResult {
+  readonly kind: 'agent';
+  readonly exit: AgentExit;
+  readonly seconds: number;
+  /** Set if the provider refused the run in a way that pauses its backend. */
+  readonly pause?: Pause;
+}
+
+export type Result = AgentResult | { readonly kind: 'commands'; readonly steps: readonly CommandStep[] };
 
 export interface Spooled {
   readonly request: Request;
   readonly before: Checkout;
-  /** `running` outlives a crash; `stopped` means that nothing of the run is left. */
-  readonly phase: 'prepared' | 'running' | 'stopped';
+  /** `running` outlives a crash of ours, and becomes `cut off` once its processes are gone. */
+  readonly phase: 'prepared' | 'running' | 'cut off' | 'stopped';
   readonly result?: Result;
 }
 
@@ -54,6 +66,15 @@ export class Spool {
     this.files.write(PREFIX + id, spooled, { fsync: spooled.result !== undefined });
   }
 
+  /** Runs something that no job stands for, such as a hook, so that its processes can be found after a crash too. */
+  async during<T>(request: Request, before: Checkout, run: (tag: string) => Promise<T>): Promise<T> {
+    const id = randomUUID();
+    this.write(id, { request, before, phase: 'running' });
+    const result = await run(id);
+    this.files.remove(PREFIX + id);
+    return result;
+  }
+
   /** Call only once the state is known to name no other job. */
   keepOnly(kept: string | undefined): void {
     for (const id of this.#ids().filter((other) => other !== kept)) this.files.remove(PREFIX + id);
@@ -65,7 +86,7 @@ export class Spool {
       const spooled = this.read(id);
       if (spooled?.phase !== 'running') continue;
       await reap(id);
-      this.write(id, { ...spooled, phase: 'stopped' });
+      this.write(id, { ...spooled, phase: 'cut off' });
     }
   }
 

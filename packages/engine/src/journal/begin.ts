@@ -3,6 +3,7 @@ import { cut } from '@org/prompts';
 import { plan, type Plan } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { withPark } from '../parks.ts';
+import { NOTHING, type Carried } from '../step.ts';
 import { entryFor } from './journal.ts';
 
 /** Kept free for what must always fit afterwards: a job, a push, comment ids and a park's notice. */
@@ -11,11 +12,15 @@ const PARK_RESERVE = 500;
 const LONGEST_DETAIL = 16_000;
 
 /** Proves that the state has room for a plan from first to last, then pins it. */
-export async function beginPlan(claimed: ClaimedIssue, decided: Plan, carried: readonly Change[]): Promise<void> {
-  const fitted = fit(claimed, decided, carried);
-  const entry = entryFor(claimed, fitted, carried);
-  if (entry.journal) await claimed.commit(entry.now);
-  else claimed.stage(entry.now, fitted.steps.events);
+export async function beginPlan(
+  claimed: ClaimedIssue,
+  decided: Plan,
+  { changes, events }: Carried = NOTHING,
+): Promise<void> {
+  const fitted = fit(claimed, decided, changes);
+  const { now, journal } = entryFor(claimed, fitted, changes);
+  claimed.stage(now, journal ? events : [...events, ...fitted.steps.events]);
+  if (journal) await claimed.commit();
 }
 
 /** A notice's prose is cut to fit. Anything else is refused whole, and the issue parks. */
@@ -33,7 +38,7 @@ function fit(claimed: ClaimedIssue, decided: Plan, carried: readonly Change[]): 
   if (!park) return decided;
 
   for (let length = LONGEST_DETAIL; ; length = Math.floor(length / 2)) {
-    const announced = withPark(claimed, decided, { reason: park.reason, detail: cut(park.detail, length) }, carried);
+    const announced = withPark(claimed, decided, { ...park, detail: cut(park.detail, length) }, carried);
     if (length === 0 || roomLeft(claimed, announced, carried) >= PARK_RESERVE) return announced;
   }
 }

@@ -1,4 +1,5 @@
 import type { ClaimedIssue } from '../claimed-issue.ts';
+import { removeWorkspace } from '../jobs/workspace.ts';
 
 /** Deletes only what is proved to be elsewhere: in the ended pull request, whose head is `head`, or on the base. */
 export async function discardBranch(claimed: ClaimedIssue, head: string): Promise<void> {
@@ -14,7 +15,7 @@ export async function discardBranch(claimed: ClaimedIssue, head: string): Promis
     log.info(`Keeping ${worktree.directory} and ${branch}, which hold work that was never pushed.`);
     return;
   }
-  await worktree.remove();
+  await removeWorkspace(claimed, worktree);
   if (checkout.head) await worktree.deleteBranch(checkout.head);
 
   if (remote.head && !(await isKept(remote.head))) {

@@ -4,7 +4,7 @@ import type { Effect, Part, Plan } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { readInbox } from '../snapshot/inbox.ts';
 import { isHeld } from '../snapshot/labels.ts';
-import { factAt, typed, withFactAt, type Journal } from '../state.ts';
+import { factAt, parkOf, typed, withFactAt, type Journal } from '../state.ts';
 import { findPost, post } from './comment.ts';
 import { discardBranch } from './discard-branch.ts';
 import type { Ensure, Setback } from './ensure.ts';
@@ -35,6 +35,7 @@ export function entryFor(claimed: ClaimedIssue, { steps, terms }: Plan, carried:
     holds: {
       stage: reading.stage.name,
       open: isOpen(claimed) && !steps.effects.some(({ kind }) => kind === 'close'),
+      park: parkOf(state),
       head: terms.head,
       requirements: terms.head && readInbox(repo, reading, state).requirements,
     },
@@ -106,7 +107,8 @@ function ensureOf(claimed: ClaimedIssue, effect: Effect, ownReceipt: string, sav
 
 async function brokenPremise(claimed: ClaimedIssue, journal: Journal, next?: Effect): Promise<Setback | undefined> {
   const { repo, reading, state } = claimed;
-  const { stage, open, head, requirements } = journal.holds;
+  const { stage, open, park, head, requirements } = journal.holds;
+  if (open && state.awaiting_human && parkOf(state) !== park) return { why: 'somebody else parked the issue' };
   if (open && !isOpen(claimed)) return { why: 'the issue or its pull request was closed' };
   if (reading.stage.name !== stage && reading.stage.name !== journal.to) return { why: 'the label was changed' };
   if (requirements && readInbox(repo, reading, state).requirements !== requirements) {

@@ -1,5 +1,5 @@
 import { codeBlock } from '@org/prompts';
-import type { Checkout, Effect } from '@org/registry';
+import { timestamp, type Checkout, type Effect } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import type { Ensure } from './ensure.ts';
 
@@ -18,7 +18,10 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
   const record = async (): Promise<void> => {
     if (from !== sha && (await worktree.inspect()).head === from) await worktree.replaceTip(from, sha);
     await claimed.git.pushed(sha);
-    claimed.stage([{ set: { branch, implementing_published_sha: sha, implementing_published_lease: lease ?? null } }]);
+    if (claimed.state.implementing_published_sha === sha) return;
+    const at = timestamp(repo.github.client.serverNow());
+    const published = { implementing_published_sha: sha, implementing_published_lease: lease ?? null };
+    claimed.stage([{ set: { branch, ...published, implementing_published_at: at } }]);
   };
 
   return {

@@ -2,6 +2,7 @@ import { sameName } from '@org/github';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { WORKFLOW_TRANSITION_GUARD } from '../settings.ts';
 import { workflowLabels } from '../snapshot/labels.ts';
+import type { Expected } from '../snapshot/own-writes.ts';
 
 /** Resolves where a plan leads, and holds the move against the declared transitions. */
 export function destinationOf({ repo, reading, log }: ClaimedIssue, to: string | true): string {
@@ -23,13 +24,11 @@ export async function relabel(claimed: ClaimedIssue, to: string): Promise<void> 
   const { repo, number, writes } = claimed;
   const stage = repo.registry.stage(to);
   const name = stage.label ?? '';
+  const shows = (): Expected => ({ label: { name, at: repo.github.client.serverNow() } });
   const isTarget = (label: string): boolean => sameName(label, name);
 
   if (!claimed.reading.record.labels.some(isTarget)) {
-    const labels = await writes.send(
-      () => repo.github.addLabel(number, name),
-      () => ({ label: { name, at: repo.github.client.serverNow() } }),
-    );
+    const labels = await writes.send(() => repo.github.addLabel(number, name), shows);
     // The answer shows a `paused` that the reading is too old to have.
     const others = labels.filter((label) => !repo.registry.stageOf(label));
     const known = workflowLabels(repo.registry, claimed.reading.record);
@@ -40,6 +39,8 @@ export async function relabel(claimed: ClaimedIssue, to: string): Promise<void> 
 
   const { record } = claimed.reading;
   const stale = workflowLabels(repo.registry, record).filter((label) => !isTarget(label));
+  // If the answer to the adding was lost, the label that reads were expected to show is still the one being removed.
+  if (stale.length > 0) writes.expect(shows());
   for (const label of stale) await writes.send(() => repo.github.removeLabel(number, label));
   claimed.amend({ record: { ...record, labels: record.labels.filter((label) => !stale.includes(label)) }, stage });
 }

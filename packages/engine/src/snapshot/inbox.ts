@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import type { Comment, IssueRecord, Review } from '@org/github';
-import { carriesOurMarker, commandsIn, sha256, type CommandLine } from '@org/prompts';
+import { carriesOurMarker, commandsIn, type CommandLine } from '@org/prompts';
 import type { Change, Inbox, Message, Surface } from '@org/registry';
 import { isSelf, isTrusted, type Repository } from '../repository.ts';
 import type { EngineState } from '../state.ts';
@@ -18,6 +19,10 @@ export interface PendingCommand extends CommandLine {
 export interface FullInbox extends Inbox {
   /** Commands that have had no answer, oldest first. */
   readonly commands: readonly PendingCommand[];
+  /** The last comment on the issue that the pinned requirements cover. */
+  readonly baselineId: number;
+  /** Marks `unread` and any edit as read. */
+  readonly markRead: Change;
 }
 
 /** One place where people write, with what is unread there and the change that marks it read. */
@@ -41,12 +46,16 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   const trays = takesFeedback ? [thread, conversation, reviews] : [thread];
   const unread = trays.flatMap((tray) => tray.unread.filter(saysSomething)).toSorted((a, b) => a.at - b.at);
 
-  const hash = contentHash(reading.record, said);
-  const read = said.filter(({ id }) => id <= (state.last_action_comment_id ?? 0));
+  const hashes = hashesFrom(reading.record, said, said.length - thread.unread.length);
+  const hash = hashes.at(-1) ?? '';
   const pinned = state.user_content_hash;
-  const edited = pinned !== undefined && pinned !== hash && pinned !== contentHash(reading.record, read);
-  const drift = edited || (pinned !== undefined && unread.length > 0 && !takesFeedback && !state.awaiting_human);
+  const edited = pinned !== undefined && !hashes.includes(pinned);
+  const areAnswers = state.awaiting_human === true || state.resuming?.stage === reading.stage.name;
+  const drift =
+    edited || (pinned !== undefined && pinned !== hash && unread.length > 0 && !takesFeedback && !areAnswers);
   const requirements = drift ? hash : (state.requirements_revision ?? pinned ?? hash);
+
+  const baseline = { set: { user_content_hash: hash, requirements_revision: requirements } };
 
   const ours = reading.comments.filter(({ id, author }) => ourIds.has(id) && isSelf(repo, author));
   const earlier = thread.all.filter((message) => !thread.unread.includes(message) && saysSomething(message));
@@ -57,8 +66,10 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
     edited,
     drift,
     requirements,
+    baseline,
+    baselineId: thread.unread[hashes.indexOf(pinned ?? '') - 1]?.id ?? 0,
     markRead: {
-      set: { user_content_hash: hash, requirements_revision: requirements },
+      ...baseline,
       raise: Object.fromEntries(trays.flatMap((tray) => Object.entries(tray.markRead.raise ?? {}))),
       merge: takesFeedback ? reviews.markRead.merge : undefined,
     },
@@ -69,9 +80,18 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   };
 }
 
-export function contentHash({ title, body }: IssueRecord, comments: readonly Comment[]): string {
-  const kept = comments.map((comment) => comment.body).filter((text) => !UNHASHED_COMMAND.test(text.trim()));
-  return sha256([title, body, ...kept].join('\0'));
+/**
+ * The requirements hash with the first `read` comments, and then with each further one. If the pinned hash is among
+ * them, comments have only been added since.
+ */
+function hashesFrom({ title, body }: IssueRecord, comments: readonly Comment[], read: number): string[] {
+  const hash = createHash('sha256').update(`${title}\0${body}`);
+  const hashes: string[] = [];
+  for (const [index, comment] of comments.entries()) {
+    if (index >= read) hashes.push(hash.copy().digest('hex'));
+    if (!UNHASHED_COMMAND.test(comment.body.trim())) hash.update(`\0${comment.body}`);
+  }
+  return [...hashes, hash.digest('hex')];
 }
 
 function cursorTray(

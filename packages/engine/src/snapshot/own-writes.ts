@@ -62,6 +62,10 @@ export class OwnWrites {
     }
   }
 
+  expect(shown: Expected): void {
+    this.#remember({ ...this.expected, ...shown }, false);
+  }
+
   /** Once a read has shown our comments, one that goes missing was deleted. */
   commentsSeen(): void {
     if (!this.#memory?.expected.commentIds) return;

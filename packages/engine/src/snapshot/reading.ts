@@ -1,7 +1,7 @@
 import { sameName, type Comment, type InlineComment, type IssueRecord, type Pull, type Review } from '@org/github';
 import type { PlacedStage } from '@org/registry';
 import { NotYet } from '../not-yet.ts';
-import { isSelf, isTrusted, type Repository } from '../repository.ts';
+import { isSelf, isAllowed, type Repository } from '../repository.ts';
 import { GITHUB_SETTLE_SECONDS } from '../settings.ts';
 import { lastEventOf, stageAmong, workflowLabels } from './labels.ts';
 import type { Expected } from './own-writes.ts';
@@ -57,8 +57,8 @@ export function assertCloseSettled(repo: Repository, { record, pull }: Reading):
 
 /** Issue templates apply labels in their author's name, so on an outsider's issue it matters who applied ours. */
 export async function isVouchedFor(repo: Repository, { record, stage }: Standing): Promise<boolean> {
-  if (isTrusted(repo, record.author)) return true;
+  if (isAllowed(repo, record.author)) return true;
   if (!stage.label) return false;
   const applied = lastEventOf(stage.label, await repo.github.events(record.number));
-  return applied?.event === 'labeled' && (isTrusted(repo, applied.actor) || isSelf(repo, applied.actor));
+  return applied?.event === 'labeled' && (isAllowed(repo, applied.actor) || isSelf(repo, applied.actor));
 }

@@ -1,30 +1,35 @@
 import { hostname } from 'node:os';
+import { checksOf, logTailOf } from '@org/github';
 import { applyChanges, type Change } from '@org/pinned-state';
-import type { Issue, NamedPark, Resumption } from '@org/registry';
+import { pass, type CheckPoint, type Issue, type NamedPark, type Pass, type Resumption } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
-import { isSelf, isTrusted, type Repository } from '../repository.ts';
-import { ALLOWED_ISSUE_AUTHORS, HITL_HANDLE } from '../settings.ts';
-import { typed, type EngineState } from '../state.ts';
+import type { HostLedger } from '../jobs/host-ledger.ts';
+import { isAllowed, isSelf, isTrusted, type Repository } from '../repository.ts';
+import { ALLOWED_ISSUE_AUTHORS, EXPOSE_TRACKED_REPOS, HITL_HANDLE } from '../settings.ts';
+import { parkOf, typed, type EngineState } from '../state.ts';
 import { readInbox, type FullInbox } from './inbox.ts';
 
 /** What plugins see, and the parts that only the engine reads. */
-export type Snapshot = Issue<EngineState> & { readonly inbox: FullInbox };
+export type Snapshot = Issue<EngineState> & { readonly inbox: FullInbox; readonly ledger: HostLedger };
 
 /** Stands in for a park that no loaded plugin declares. */
 const UNNAMED_PARK = { endsOn: 'reply', replyTo: 'developer' } as const;
 
 /** The issue as it would be with `assumed` applied, which lets a decision count on changes that ride with it. */
-export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [], resumed?: Resumption): Snapshot {
+export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [], retrying?: Resumption): Snapshot {
   const { repo, reading } = claimed;
   const { record, stage, pull } = reading;
   const state = typed(applyChanges(claimed.rawState, assumed));
+  const { resuming } = state;
+  const parked = parkOf(state);
   const snapshot: Snapshot = {
     repo: { slug: repo.slug, baseBranch: repo.baseBranch },
+    siblings: repo.settings.get(EXPOSE_TRACKED_REPOS) ? repo.siblings() : [],
     number: record.number,
     title: record.title,
     body: record.body,
     open: record.open,
-    author: { ...record.author, trusted: isTrusted(repo, record.author) },
+    author: { ...record.author, trusted: isAllowed(repo, record.author) },
     labels: record.labels,
     stage: { name: stage.name, traits: stage.traits },
     state,
@@ -37,19 +42,21 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
       ownComments: pull.comments.filter(({ author }) => isSelf(repo, author)),
     },
     inbox: readInbox(repo, reading, state),
-    park: resumed ? undefined : standingPark(repo, state),
-    resumed,
+    park: parked === undefined || retrying ? undefined : named(repo, parked),
+    resumed:
+      retrying ??
+      (resuming?.stage === stage.name ? { park: named(repo, resuming.reason), by: resuming.by } : undefined),
     git: claimed.git,
+    ci: {
+      checks: (sha) => checksOf(repo.github, sha),
+      logTail: async ({ jobId }) =>
+        jobId === undefined ? undefined : repo.redact((await logTailOf(repo.github, jobId)) ?? ''),
+    },
+    ledger: repo.ledger,
     mentions: mentionsOf(repo),
     now: repo.github.client.serverNow(),
     setting: (wanted) => repo.settings.get(wanted),
-    async check(point) {
-      for (const check of repo.registry.checks.filter(({ on }) => on === point)) {
-        const decision = await check.decide(snapshot);
-        if (decision) return decision;
-      }
-      return undefined;
-    },
+    check: (point) => askChecks(repo, snapshot, point),
   };
   return snapshot;
 }
@@ -58,7 +65,16 @@ export function mentionsOf({ settings }: Repository): string {
   return (settings.get(HITL_HANDLE) ?? settings.get(ALLOWED_ISSUE_AUTHORS)).map((login) => `@${login}`).join(' ');
 }
 
-function standingPark({ registry }: Repository, state: EngineState): NamedPark | undefined {
-  const reason = state.park_reason ?? 'awaiting_reply';
-  return state.awaiting_human ? { ...(registry.parks.get(reason) ?? UNNAMED_PARK), reason } : undefined;
+function named({ registry }: Repository, reason: string): NamedPark {
+  return { ...(registry.parks.get(reason) ?? UNNAMED_PARK), reason };
+}
+
+async function askChecks({ registry }: Repository, issue: Issue, point: CheckPoint): ReturnType<Issue['check']> {
+  const passes: Pass[] = [];
+  for (const check of registry.checks.filter(({ on }) => on === point)) {
+    const answer = (await check.decide(issue)) ?? pass();
+    if (answer.kind !== 'pass') return answer;
+    passes.push(answer);
+  }
+  return pass({ notes: passes.flatMap(({ notes }) => notes), changes: passes.flatMap(({ changes }) => changes) });
 }

@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readEnvFile, Settings, type Problem } from '@org/config';
+import { MAX_COST_PER_DAY_USD } from '@org/engine';
+import type { Environment } from './environment.ts';
+import * as host from './settings.ts';
+
+const PER_REPOSITORY = [host.MAX_PARALLEL_PER_REPO, host.AGENT_GIT_NAME, host.AGENT_GIT_EMAIL] as readonly unknown[];
+const HOST_WIDE = [...host.hostSettings, MAX_COST_PER_DAY_USD].filter((one) => !PER_REPOSITORY.includes(one));
+
+export interface RepoSettings {
+  readonly settings: Settings;
+  /** The file that they came from, if the repository has one. */
+  readonly path?: string;
+  readonly warnings: readonly string[];
+  readonly problems: readonly Problem[];
+}
+
+/** The host's settings under those of one repository. The file is the operator's, and never comes from a branch. */
+export function settingsFor(slug: string, { home, settings }: Environment): RepoSettings {
+  const path = join(settings.get(host.REPO_SETTINGS_DIR) ?? join(home, 'repos'), `${slug}.env`);
+  if (!existsSync(path)) return { settings, warnings: [], problems: [] };
+
+  const { variables, warnings, problems } = readEnvFile(path);
+  const misplaced = HOST_WIDE.filter(({ name }) => name in variables).map(({ name }) => ({
+    what: `${path}: ${name} applies to the whole host.`,
+    fix: 'Set it in .env or in the environment.',
+  }));
+  const layered = new Settings({ ...settings.variables, ...variables });
+  return { settings: layered, path, warnings, problems: [...problems, ...misplaced] };
+}

@@ -1,0 +1,139 @@
+import { OPERATOR, workFile, type IssueView, type World } from '@org/testing';
+import { expect, test } from 'vitest';
+import { inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+
+type Conclusion = 'success' | 'failure' | 'cancelled' | undefined;
+
+async function check(world: World, branch: string, name: string, conclusion: Conclusion, log = '') {
+  const status = conclusion ? 'completed' : 'in_progress';
+  world.repo.setCheckRun((await world.repo.head(branch)) ?? '', { name, status, conclusion, log });
+}
+
+/** An issue that has got as far as waiting for the check that its base has. */
+async function awaitingCi(world: World): Promise<IssueView> {
+  await check(world, 'main', 'test', 'success');
+  const issue = world.file();
+  await world.settle();
+  expect([issue.labels, issue.pings, issue.park]).toEqual([['in_review'], [], undefined]);
+  return issue;
+}
+
+test('D12 the ping waits for checks and statuses, and the newest run of each wins', async () => {
+  const world = await worldWith();
+  const issue = await awaitingCi(world);
+  const head = (await world.repo.head(issue.branch)) ?? '';
+  world.repo.setStatus(head, { context: 'lint', state: 'pending' });
+  await check(world, issue.branch, 'test', 'cancelled');
+  await world.settle();
+  await check(world, issue.branch, 'test', 'success');
+  await world.settle();
+  expect(issue.pings).toEqual([]);
+
+  const daemon = world.start();
+  await world.until(() => daemon.stderr.includes('Serving'));
+  world.repo.setStatus(head, { context: 'lint', state: 'success' });
+  await world.until(() => issue.pings.length > 0);
+  expect(issue.runStages).toEqual(STRAIGHT_THROUGH);
+});
+
+test.for([true, false])(
+  'D12 EV-16 a failure outranks pending, and its log reaches the developer (checks readable: %s)',
+  async (readable) => {
+    const world = await worldWith({ settings: { MAX_REVIEW_ROUNDS: '1' } });
+    world.repo.settings.checksReadable = readable;
+    const issue = await awaitingCi(world);
+    const log = `${'noise\n'.repeat(100_000)}2027-01-01T00:00:00.0Z \u001b[31mexpected 2, got 1 ${world.token}\n##[error]Exit 1\n${'Cleaning up\n'.repeat(1000)}`;
+    await check(world, issue.branch, 'slow', undefined);
+    await check(world, issue.branch, 'test', 'failure', log);
+    await world.settle();
+    expect(issue.runs[4]).toMatchObject({
+      stage: 'fixing',
+      prompt: expect.stringContaining('\nexpected 2, got 1 ***\n##[error]Exit 1\n```'),
+    });
+    expect(issue.runs[4]?.prompt.length).toBeLessThan(10_000);
+
+    await check(world, issue.branch, 'test', 'success');
+    await world.settle();
+    expect([issue.pings.length, issue.posts.filter((post) => post.includes(`@${OPERATOR}`)).length]).toEqual([1, 1]);
+  },
+);
+
+test('D12 after its rounds it parks, and continue buys one more', async () => {
+  const world = await worldWith({ settings: { MAX_CI_ROUNDS: '1' } });
+  const issue = await awaitingCi(world);
+  const failAgain = async () => {
+    world.repo.setStatus((await world.repo.head(issue.branch)) ?? '', {
+      context: 'build',
+      state: 'error',
+      description: 'No such module',
+    });
+    await world.settle();
+  };
+  await failAgain();
+  await failAgain();
+  expect([issue.park, issue.runs.length, issue.posts.at(-1)]).toEqual([
+    'ci_failed',
+    7,
+    expect.stringContaining('No such module'),
+  ]);
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  await failAgain();
+  expect([issue.park, issue.runs.length]).toEqual(['ci_failed', 10]);
+});
+
+test('D12 a check that also fails on the base is named in the ping', async () => {
+  const world = await worldWith();
+  const issue = await awaitingCi(world);
+  for (const branch of ['main', issue.branch]) await check(world, branch, 'test', 'failure');
+  await world.settle();
+  expect([issue.pings, issue.runStages]).toEqual([
+    [expect.stringContaining('on the base branch too: `test`')],
+    STRAIGHT_THROUGH,
+  ]);
+});
+
+test('D12 with no checks anywhere, the ping goes out after the grace period and not before', async () => {
+  const world = await worldWith();
+  const issue = world.file();
+  await world.settle({ CI_GRACE_SECONDS: undefined });
+  expect([issue.labels, issue.pings]).toEqual([['in_review'], []]);
+  world.start(['serve'], { CI_GRACE_SECONDS: '3' });
+  await world.until(() => issue.pings.length > 0);
+});
+
+test('D12 checks that never finish park, and the ping follows if they do after all', async () => {
+  const world = await worldWith();
+  const issue = await awaitingCi(world);
+  await check(world, issue.branch, 'test', undefined);
+  await world.settle({ CI_TIMEOUT: '0.1' });
+  expect([issue.park, issue.posts.at(-1)]).toEqual(['ci_timeout', expect.stringContaining('Waiting for `test`')]);
+  await check(world, issue.branch, 'test', 'success');
+  await world.settle();
+  expect([issue.park, issue.pings.length]).toEqual([undefined, 1]);
+});
+
+test('EV-16 CI that cannot be read is not green', async () => {
+  const world = await worldWith();
+  const issue = world.file();
+  let status = 502;
+  let failures = 0;
+  world.forge.intercept = ({ path }) => (/check-runs|actions/.test(path) ? (failures++, { status }) : undefined);
+  world.start();
+  await world.until(() => failures > 4);
+  expect([issue.pings, issue.park]).toEqual([[], undefined]);
+  status = 403;
+  await world.until(() => issue.park === 'ci_unreadable');
+  expect(issue.pings).toEqual([]);
+});
+
+test('EV-16 a conflicted pull request, on which no workflow runs, is not green', async () => {
+  const world = await worldWith();
+  world.agents.script = inTurn('documenting', async () => {
+    await world.repo.commit('main', { files: { [workFile({ issue: 1 })]: 'clash\n' }, message: 'Clash' });
+    return undefined;
+  });
+  const issue = world.file();
+  await world.settle();
+  expect([issue.park, issue.pings]).toEqual(['unmergeable', []]);
+});

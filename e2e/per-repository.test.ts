@@ -1,0 +1,98 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { commit, report, type World } from '@org/testing';
+import { expect, test } from 'vitest';
+import { inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+
+async function withLibrary(world: World, ownSettings: string) {
+  const lib = await world.addRepository('acme/lib');
+  mkdirSync(world.path('repos/acme'), { recursive: true });
+  writeFileSync(world.path('repos/acme/lib.env'), ownSettings);
+  world.settings['REPO_SETTINGS_DIR'] = world.path('repos');
+  world.settings['REPOS'] = `acme/app|${world.clone}|main;acme/lib|${world.cloneOf('acme/lib')}|main`;
+  return lib;
+}
+
+test('D20 set-up runs once in each new worktree and again after a rebase, and teardown before each removal', async () => {
+  const world = await worldWith({ files: { '.gitignore': 'deps\n' } });
+  const trace = world.path('trace');
+  world.settings['WORKTREE_SETUP_COMMANDS'] = `touch deps; echo "up $(basename $PWD) $ORCHESTRATOR_STAGE" >> ${trace}`;
+  world.settings['WORKTREE_TEARDOWN_COMMANDS'] = `echo "down $(basename $PWD)" >> ${trace}; false`;
+  world.agents.script = inTurn('implementing', async (call) => {
+    await call.sh('test -f deps');
+    await world.repo.commit('main', { files: { 'new.txt': 'x' }, message: 'Move the base' });
+    await commit(call, 'feat: x');
+    await call.sh(`git pull -q --rebase ${world.repo.gitDirectory} main`);
+    return report();
+  });
+  const issue = world.file();
+  await world.settle();
+  await issue.merge();
+  await world.settle();
+  expect(readFileSync(trace, 'utf8').trim().split('\n').toSorted()).toEqual([
+    'down decompose-1',
+    'down issue-1',
+    'up decompose-1 decomposing',
+    'up issue-1 implementing',
+    'up issue-1 validating',
+  ]);
+  expect([issue.labels, existsSync(issue.worktree)]).toEqual([['done'], false]);
+});
+
+test('D20 a failed set-up parks before any charge, and continue tries it again', async () => {
+  const world = await worldWith();
+  world.settings['WORKTREE_SETUP_COMMANDS'] = `cat ${world.path('registry')}`;
+  const issue = world.file();
+  await world.settle();
+  expect([issue.park, issue.state['agent_runs_used'], issue.posts.at(-1)]).toEqual([
+    'setup_failed',
+    undefined,
+    expect.stringContaining('No such file'),
+  ]);
+  writeFileSync(world.path('registry'), '');
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  expect([issue.runStages, issue.pings.length]).toEqual([STRAIGHT_THROUGH, 1]);
+});
+
+test('D20 a repository’s own file wins for it alone, and nothing is read from its branch', async () => {
+  const world = await worldWith({ files: { '.env': 'DEV_AGENT=codex\n' }, settings: { DEV_AGENT: 'claude' } });
+  const lib = await withLibrary(
+    world,
+    'DEV_AGENT=codex\nPASS_ENV=LIB_URL\nLIB_URL=only-for-the-lib\nVERIFY_COMMANDS=printenv LIB_URL\n',
+  );
+  const [inApp, inLib] = [world.file(), world.file({ repo: lib })];
+  await world.settle();
+  expect([inApp, inLib].map(({ runs: [, run] }) => [run?.backend, run?.env['LIB_URL']])).toEqual([
+    ['claude', undefined],
+    ['codex', 'only-for-the-lib'],
+  ]);
+  expect([inApp, inLib].map(({ pullPosts }) => pullPosts.join().includes('verify commands pass'))).toEqual([
+    false,
+    true,
+  ]);
+});
+
+test('D20 faults in a repository’s file are reported with its path', async () => {
+  const world = await worldWith();
+  await withLibrary(world, 'MAX_CI_ROUNDS=many\nLOG_DIR=/tmp\n');
+  const { code, stderr } = await world.start().exited;
+  expect([code, stderr.match(/lib\.env: \w+ \w+/g)]).toEqual([
+    1,
+    ['lib.env: LOG_DIR applies', 'lib.env: MAX_CI_ROUNDS is'],
+  ]);
+});
+
+test.for(['on', 'off'])(
+  'PROMPT-1 with EXPOSE_TRACKED_REPOS %s, only fresh prompts may list the other repositories',
+  async (expose) => {
+    const world = await worldWith({ settings: { EXPOSE_TRACKED_REPOS: expose } });
+    await withLibrary(world, '');
+    const issue = world.file();
+    await world.settle();
+    const listed = issue.runs
+      .slice(1)
+      .map(({ prompt }) => prompt.includes(`- acme/lib, at ${world.cloneOf('acme/lib')}`));
+    expect(listed).toEqual([expose === 'on', expose === 'on', false]);
+    expect(issue.runs[1]?.prompt).not.toMatch(new RegExp(`${world.token}|http:|wt-orchestrator`));
+  },
+);

@@ -1,0 +1,106 @@
+import * as v from 'valibot';
+import { failedWith } from './errors.ts';
+import type { GitHubRepository } from './repository.ts';
+
+/** The newest run of one check, or the newest status of one context. */
+export interface CheckResult {
+  readonly name: string;
+  /** A run that was cancelled, or waits for somebody's permission, has no result yet and so is `pending`. */
+  readonly state: 'passed' | 'failed' | 'pending';
+  /** What the check says of itself. */
+  readonly summary: string;
+  readonly url?: string;
+  /** Set for an Actions job, which has a log. */
+  readonly jobId?: number;
+}
+
+const STATES: Readonly<Record<string, CheckResult['state']>> = {
+  success: 'passed',
+  neutral: 'passed',
+  skipped: 'passed',
+  failure: 'failed',
+  error: 'failed',
+  timed_out: 'failed',
+  startup_failure: 'failed',
+};
+
+const text = v.nullish(v.string(), '');
+const progress = { id: v.number(), name: text, conclusion: text, html_url: text };
+
+const checkRun = v.object({
+  ...progress,
+  app: v.nullish(v.object({ slug: text })),
+  output: v.nullish(v.object({ title: text, summary: text })),
+});
+const status = v.object({
+  id: v.number(),
+  context: v.string(),
+  state: v.string(),
+  description: text,
+  target_url: text,
+});
+const workflowRun = v.object({ ...progress, workflow_id: v.number() });
+const job = v.object(progress);
+
+/** A commit's checks and statuses, or `forbidden` if the token may not read them. Any other failure throws. */
+export async function checksOf(repo: GitHubRepository, sha: string): Promise<CheckResult[] | 'forbidden'> {
+  const [runs, statuses] = await Promise.all([
+    // Fine-grained tokens cannot read check runs, but can read the Actions runs behind most of them.
+    ifAllowed(checkRuns(repo, sha)).then(async (found) => found ?? (await ifAllowed(actionsJobs(repo, sha)))),
+    ifAllowed(commitStatuses(repo, sha)),
+  ]);
+  return runs && statuses ? [...runs, ...statuses] : 'forbidden';
+}
+
+/** The end of a job's log, or nothing if it has expired or may not be read. */
+export function logTailOf(repo: GitHubRepository, jobId: number): Promise<string | undefined> {
+  return ifAllowed(repo.client.downloadTail(`${repo.path}/actions/jobs/${jobId}/logs`));
+}
+
+async function checkRuns({ client, path }: GitHubRepository, sha: string): Promise<CheckResult[]> {
+  const runs = await client.list(`${path}/commits/${sha}/check-runs`, checkRun, 'check_runs');
+  return newest(runs, (run) => `${run.app?.slug}/${run.name}`).map(({ app, output, ...run }) => ({
+    ...resultOf(run),
+    summary: [output?.title, output?.summary].filter(Boolean).join('\n'),
+    jobId: app?.slug === 'github-actions' ? run.id : undefined,
+  }));
+}
+
+async function actionsJobs({ client, path }: GitHubRepository, sha: string): Promise<CheckResult[]> {
+  const runs = await client.list(`${path}/actions/runs?head_sha=${sha}`, workflowRun, 'workflow_runs');
+  const results = newest(runs, (run) => run.workflow_id).map(async (run) => {
+    const jobs = await client.list(`${path}/actions/runs/${run.id}/jobs`, job, 'jobs');
+    const each = newest(jobs, ({ name }) => name).map((one) => ({ ...resultOf(one), jobId: one.id }));
+    const whole = resultOf(run);
+    // A run can be waiting for jobs that do not exist yet, or fail before it has any.
+    return whole.state === 'passed' || each.some(({ state }) => state === whole.state) ? each : [...each, whole];
+  });
+  return (await Promise.all(results)).flat();
+}
+
+async function commitStatuses({ client, path }: GitHubRepository, sha: string): Promise<CheckResult[]> {
+  const statuses = await client.list(`${path}/commits/${sha}/status`, status, 'statuses');
+  return newest(statuses, ({ context }) => context).map((one) => ({
+    name: one.context,
+    state: STATES[one.state] ?? 'pending',
+    summary: one.description,
+    url: one.target_url || undefined,
+  }));
+}
+
+function resultOf({ name, conclusion, html_url: url }: v.InferOutput<typeof job>): CheckResult {
+  return { name, state: STATES[conclusion] ?? 'pending', summary: '', url: url || undefined };
+}
+
+function newest<T extends { id: number }>(rows: readonly T[], keyOf: (row: T) => unknown): T[] {
+  return [...new Map(rows.toSorted((a, b) => a.id - b.id).map((row) => [keyOf(row), row])).values()];
+}
+
+async function ifAllowed<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (failedWith(error, 'gone') || (failedWith(error, 'refused') && error.status === 403)) return undefined;
+    throw error;
+  }
+}
