@@ -2,8 +2,16 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Fate } from '@org/local-forge';
-import { World, type IssueView, type RawOutput, type RecordedRun, type Script, type WorldOptions } from '@org/testing';
+import type { Fate, ForgeApp } from '@org/local-forge';
+import {
+  APP,
+  World,
+  type IssueView,
+  type RawOutput,
+  type RecordedRun,
+  type Script,
+  type WorldOptions,
+} from '@org/testing';
 import { onTestFinished } from 'vitest';
 
 export const cli = fileURLToPath(new URL('../dist/orchestrator.js', import.meta.url));
@@ -60,6 +68,15 @@ export function refusePushes(world: World, condition = 'true'): () => void {
 export function usePlugin(world: World, factory: string): void {
   writeFileSync(world.path('plugin.mjs'), `export default ${factory}`);
   world.settings['ORCHESTRATOR_PLUGINS'] = world.path('plugin.mjs');
+}
+
+/** Has the daemon act as an App that is installed for `acme`. */
+export function actAsApp(world: World): ForgeApp {
+  const app = world.forge.addApp(APP);
+  app.install('acme');
+  writeFileSync(world.path('app.pem'), app.privateKey);
+  Object.assign(world.settings, { GITHUB_APP_ID: String(app.id), GITHUB_APP_PRIVATE_KEY_FILE: world.path('app.pem') });
+  return app;
 }
 
 export function writesOf(world: World): string[] {

@@ -2,7 +2,8 @@ import { dirname, join } from 'node:path';
 import type { Settings } from '@org/config';
 import type { RepositorySetup } from '@org/engine';
 import { Clone } from '@org/git-worktrees';
-import { GitHubClient, GitHubRepository } from '@org/github';
+import { fixedToken, GitHubApp, GitHubClient, GitHubRepository, type Credential } from '@org/github';
+import type { Redactor } from '@org/telemetry';
 import {
   AGENT_GIT_EMAIL,
   AGENT_GIT_NAME,
@@ -13,9 +14,9 @@ import {
 } from './settings.ts';
 import type { ConfiguredTarget } from './preflight.ts';
 
-type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log' | 'redact'>;
+type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log'> & { readonly redact: Redactor };
 
-/** Gives each repository its client and its clone. Repositories with one token share a client, and so its limits. */
+/** Gives each repository its client and its clone. Those of one token or installation share a client, and so its limits. */
 export function connect(targets: readonly ConfiguredTarget[], shared: Shared): RepositorySetup[] {
   const { settings, log } = shared;
   const { apiUrl, serverUrl } = addresses(settings);
@@ -23,13 +24,27 @@ export function connect(targets: readonly ConfiguredTarget[], shared: Shared): R
   const onPause = (until: number): void =>
     log.channel('github').warn(`GitHub's rate limit is reached. Requests resume at ${new Date(until).toISOString()}.`);
 
+  const transport = { apiUrl, paced: settings.get(GITHUB_PACING), onPause };
+
+  const credentialOf = (target: ConfiguredTarget): Credential => {
+    const { login } = target;
+    if (login.kind === 'token') return fixedToken(login.token);
+    const slugs = targets.filter((other) => quotaOf(other) === quotaOf(target)).map(({ slug }) => slug);
+    const app = new GitHubApp({ ...transport, ...login, onToken: shared.redact.learn });
+    return app.installation(slugs, login.installationId);
+  };
+
   const clients = new Map<string, GitHubClient>();
-  return targets.map(({ slug, clone: directory, baseBranch, remote: remoteName, token, settings: own }) => {
+  return targets.map((target) => {
+    const { slug, clone: directory, baseBranch, remote: remoteName, settings: own } = target;
     const identity = { name: own.get(AGENT_GIT_NAME), email: own.get(AGENT_GIT_EMAIL) };
-    const client =
-      clients.get(token) ?? new GitHubClient({ apiUrl, token, paced: settings.get(GITHUB_PACING), onPause });
-    clients.set(token, client);
-    const clone = new Clone({ directory, remoteName, url: `${serverUrl}/${slug}.git`, token, identity });
+    const client = clients.get(quotaOf(target)) ?? new GitHubClient({ ...transport, credential: credentialOf(target) });
+    clients.set(quotaOf(target), client);
+    const github = new GitHubRepository(client, slug, (name) =>
+      log.about(slug).info(`The repository is now called ${name}, and is followed there.`),
+    );
+    const url = (): string => `${serverUrl}/${github.currentSlug}.git`;
+    const clone = new Clone({ directory, remoteName, url, token: client.credential, identity });
     return {
       ...shared,
       settings: own,
@@ -37,9 +52,15 @@ export function connect(targets: readonly ConfiguredTarget[], shared: Shared): R
       baseBranch,
       worktreesDirectory,
       clone,
-      github: new GitHubRepository(client, slug),
+      github,
     };
   });
+}
+
+/** Names whose limits a repository uses. An App has one installation for each owner. */
+function quotaOf({ login, slug }: ConfiguredTarget): string {
+  if (login.kind === 'token') return login.token;
+  return `installation ${login.installationId ?? slug.split('/')[0]?.toLowerCase()}`;
 }
 
 /** Either address implies the other, so that a company's token is never sent to github.com by default. */

@@ -88,6 +88,24 @@ export const TOKEN_FILE = path(
   '`~/.config/<owner>/<name>/token`',
   'The file with the GitHub token, read if `GITHUB_TOKEN` is not exported.',
 );
+export const GITHUB_APP_ID = setting.optional(
+  {
+    name: 'GITHUB_APP_ID',
+    meaning: 'The GitHub App to act as, in place of a token.',
+    fallback: '',
+    expects: "the App ID or the client ID on the App's settings page",
+    schema: parsedBy((text) => {
+      if (!/^([1-9]\d*|Iv[\w.]+)$/.test(text)) throw new Error('that is not an id');
+      return text;
+    }),
+  },
+  'none',
+);
+export const GITHUB_APP_PRIVATE_KEY_FILE = path('GITHUB_APP_PRIVATE_KEY_FILE', 'none', "The App's `.pem` file.");
+export const GITHUB_APP_INSTALLATION_ID = setting.optional(
+  setting.count('GITHUB_APP_INSTALLATION_ID', 1, "The App's installation, for every repository.", 1),
+  'found from each repository',
+);
 export const GITHUB_API_URL = url('GITHUB_API_URL', 'that of the server', 'The REST API.');
 export const GITHUB_SERVER_URL = url(
   'GITHUB_SERVER_URL',
@@ -133,6 +151,8 @@ export const ANALYTICS_LOG_PATH = sinkPath(
   '`analytics.jsonl` in `LOG_DIR`',
   'The analytics log.',
 );
+export const SELF_UPDATE = setting.flag('SELF_UPDATE', 'off', 'Whether a daemon run from a source checkout exits 0, once idle, when that source has new commits.');
+export const SOURCE_BRANCH = setting.text('ORCHESTRATOR_BASE_BRANCH', 'main', 'The branch that is watched for them.');
 export const SKIP_DOTENV = setting.flag('ORCHESTRATOR_SKIP_DOTENV', 'off', 'Whether the `.env` file is left unread.');
 
 export const PLUGINS: Setting<string[]> = {
@@ -152,6 +172,9 @@ export const hostSettings: readonly Setting[] = [
   WORKTREES_DIR,
   REPO_SETTINGS_DIR,
   TOKEN_FILE,
+  GITHUB_APP_ID,
+  GITHUB_APP_PRIVATE_KEY_FILE,
+  GITHUB_APP_INSTALLATION_ID,
   GITHUB_API_URL,
   GITHUB_SERVER_URL,
   GITHUB_PACING,
@@ -163,6 +186,8 @@ export const hostSettings: readonly Setting[] = [
   LOG_DIR,
   EVENT_LOG_PATH,
   ANALYTICS_LOG_PATH,
+  SELF_UPDATE,
+  SOURCE_BRANCH,
   SKIP_DOTENV,
   PLUGINS,
 ];

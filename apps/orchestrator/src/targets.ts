@@ -1,14 +1,15 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, sep } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
 import type { Problem, Settings } from '@org/config';
 import { Git } from '@org/git';
+import { credentialFilesOf, loginFor, type Login } from './logins.ts';
 import { parseSlug, type RepoEntry } from './repos.ts';
-import { BASE_BRANCH, expandPath, REMOTE_NAME, REPO, REPOS, TARGET_REPO_ROOT, TOKEN_FILE } from './settings.ts';
+import { BASE_BRANCH, expandPath, REMOTE_NAME, REPO, REPOS, TARGET_REPO_ROOT } from './settings.ts';
 
-/** A repository to serve, with its clone checked and its token found. */
+/** A repository to serve, with its clone checked and its login found. */
 export interface Target extends RepoEntry {
-  readonly token: string;
+  readonly login: Login;
+  /** The token files and the key file that exist for it, used or not. Agents must not see them. */
+  readonly credentialFiles: readonly string[];
 }
 
 /** Works out the repositories from the settings and their clones. Whatever is wrong goes into `problems`. */
@@ -16,7 +17,9 @@ export async function findTargets(settings: Settings, problems: Problem[]): Prom
   if (settings.problems([REPOS]).length > 0) return [];
   const listed = settings.get(REPOS)?.map((entry) => ({ ...entry, clone: expandPath(entry.clone) }));
   const targets: Target[] = [];
-  for (const entry of listed ?? (await singleEntry(settings, problems))) {
+  const entries = listed ?? (await singleEntry(settings, problems));
+  const clones = entries.map(({ clone }) => clone);
+  for (const entry of entries) {
     if (listed) await checkClone(entry.clone, 'REPOS', problems);
     if (!/^(?!-)[^\s~^:?*[\\]+$/.test(entry.baseBranch)) {
       problems.push({
@@ -24,8 +27,8 @@ export async function findTargets(settings: Settings, problems: Problem[]): Prom
         fix: `Correct the base branch of ${entry.slug}.`,
       });
     }
-    const token = tokenFor(settings, entry, problems);
-    if (token) targets.push({ ...entry, token });
+    const login = loginFor(entry.slug, { settings, clones, problems });
+    if (login) targets.push({ ...entry, login, credentialFiles: credentialFilesOf(entry.slug, settings) });
   }
   return targets;
 }
@@ -85,29 +88,4 @@ async function defaultBranchOf(git: Git, remote: string): Promise<string> {
     listing.split('\n', 1)[0]?.slice(prefix.length) ||
     ((await git.query(['symbolic-ref', '--quiet', '--short', 'HEAD'])) ?? 'main')
   );
-}
-
-function tokenFor(settings: Settings, { slug, clone }: RepoEntry, problems: Problem[]): string | undefined {
-  const path = settings.get(TOKEN_FILE) ?? join(homedir(), '.config', slug, 'token');
-  const complain = (what: string, fix: string): undefined => void problems.push({ what, fix });
-  const exported = settings.variables['GITHUB_TOKEN']?.trim();
-  if (!exported && existsSync(path) && existsSync(clone) && realpathSync(path).startsWith(realpathSync(clone) + sep)) {
-    return complain(`The token file ${path} is inside the clone, where agents can read it.`, 'Move it outside.');
-  }
-  let token = exported;
-  try {
-    token ||= readFileSync(path, 'utf8').trim();
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code !== 'ENOENT')
-      return complain(`The token file ${path} cannot be read (${code}).`, 'Make it a file that this user can read.');
-  }
-  if (!token)
-    return complain(`There is no GitHub token for ${slug}.`, `Export GITHUB_TOKEN, or save the token in ${path}.`);
-  if (!/^[!-~]+$/.test(token))
-    return complain(
-      `The GitHub token for ${slug} has spaces or special characters in it.`,
-      'Save just the token itself.',
-    );
-  return token;
 }

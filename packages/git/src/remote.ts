@@ -11,6 +11,9 @@ case "$1" in Username*) echo x-access-token ;; *) printf '%s\\n' "$ORCHESTRATOR_
 const TRANSPORT_KEYS = String.raw`^(url\..*\.(push)?insteadof|http\..*|core\.(askpass|gitproxy)|remote\..*://.*)$`;
 const HARMLESS_KEY = /^http\.(postbuffer|version|lowspeed(limit|time))$/;
 
+/** Git words a status differently for its first request and for the later ones. */
+const REJECTED = /Authentication failed|returned error: 401|HTTP 401/;
+
 /** The remote did not answer, or would not talk to us. The clone itself is fine. */
 export class RemoteError extends GitError {}
 
@@ -20,13 +23,25 @@ export type PushResult =
   | { readonly kind: 'moved' }
   | { readonly kind: 'refused'; readonly cause: string };
 
+/** A token that can change while the daemon runs. */
+export interface TokenSource {
+  token(): Promise<string>;
+  /** Told of a token that the remote rejected. If it is there, the command is tried once more. */
+  discard?(token: string): void;
+}
+
 /** A repository over HTTP. The token reaches git through a short-lived askpass script. */
 export class Remote {
   constructor(
     private readonly git: Git,
-    private readonly url: string,
-    private readonly token: string,
+    private readonly address: string | (() => string),
+    private readonly token: string | TokenSource,
   ) {}
+
+  /** Asked for at each use, since a repository can be renamed. */
+  private get url(): string {
+    return typeof this.address === 'string' ? this.address : this.address();
+  }
 
   /** The tips of those branches that exist. */
   async heads(branches: readonly string[]): Promise<Map<string, string>> {
@@ -72,19 +87,28 @@ export class Remote {
           'Remove it with git config --unset.',
       );
     }
+    if (typeof this.token === 'string') return this.#runWith(this.token, args);
+    const token = await this.token.token();
+    const result = await this.#runWith(token, args);
+    if (result.ok || !this.token.discard || !REJECTED.test(result.stderr)) return result;
+    this.token.discard(token);
+    return this.#runWith(await this.token.token(), args);
+  }
+
+  async #runWith(token: string, args: readonly string[]): Promise<GitResult> {
     const directory = await mkdtemp(join(tmpdir(), 'orchestrator-askpass-'));
     try {
       const script = join(directory, 'askpass');
       await writeFile(script, ASKPASS, { mode: 0o700 });
       const env = {
         GIT_ASKPASS: script,
-        ORCHESTRATOR_GIT_TOKEN: this.token,
+        ORCHESTRATOR_GIT_TOKEN: token,
         GIT_ALLOW_PROTOCOL: 'http:https',
         GIT_HTTP_LOW_SPEED_LIMIT: '1',
         GIT_HTTP_LOW_SPEED_TIME: '120',
       };
       const result = await this.git.attempt(args, { env });
-      return { ...result, stderr: result.stderr.replaceAll(this.token, '***') };
+      return { ...result, stderr: result.stderr.replaceAll(token, '***') };
     } finally {
       await rm(directory, { recursive: true, force: true });
     }

@@ -29,6 +29,7 @@ const progress = { id: v.number(), name: text, conclusion: text, html_url: text 
 
 const checkRun = v.object({
   ...progress,
+  check_suite: v.nullish(v.object({ id: v.number() })),
   app: v.nullish(v.object({ slug: text })),
   output: v.nullish(v.object({ title: text, summary: text })),
 });
@@ -39,7 +40,7 @@ const status = v.object({
   description: text,
   target_url: text,
 });
-const workflowRun = v.object({ ...progress, workflow_id: v.number() });
+const workflowRun = v.object({ ...progress, workflow_id: v.number(), check_suite_id: v.optional(v.number()) });
 const job = v.object(progress);
 
 /** A commit's checks and statuses, or `forbidden` if the token may not read them. Any other failure throws. */
@@ -57,19 +58,28 @@ export function logTailOf(repo: GitHubRepository, jobId: number): Promise<string
   return ifAllowed(repo.client.downloadTail(`${repo.path}/actions/jobs/${jobId}/logs`));
 }
 
-async function checkRuns({ client, path }: GitHubRepository, sha: string): Promise<CheckResult[]> {
-  const runs = await client.list(`${path}/commits/${sha}/check-runs`, checkRun, 'check_runs');
-  return newest(runs, (run) => `${run.app?.slug}/${run.name}`).map(({ app, output, ...run }) => ({
+async function checkRuns(repo: GitHubRepository, sha: string): Promise<CheckResult[]> {
+  const runs = await repo.client.list(`${repo.path}/commits/${sha}/check-runs`, checkRun, { key: 'check_runs' });
+  // Two runs of one name may be a job and its rerun, or the jobs of two workflows. Only Actions can say which.
+  const isAmbiguous = new Set(runs.map(({ name }) => name)).size < runs.length;
+  const workflows = (isAmbiguous && (await ifAllowed(workflowRuns(repo, sha)))) || [];
+  const workflowOf = (suite = 0): number | undefined => workflows.find((run) => run.check_suite_id === suite)?.workflow_id;
+  return newest(runs, (run) => `${run.app?.slug}/${workflowOf(run.check_suite?.id)}/${run.name}`).map(({ app, output, ...run }) => ({
     ...resultOf(run),
     summary: [output?.title, output?.summary].filter(Boolean).join('\n'),
     jobId: app?.slug === 'github-actions' ? run.id : undefined,
   }));
 }
 
-async function actionsJobs({ client, path }: GitHubRepository, sha: string): Promise<CheckResult[]> {
-  const runs = await client.list(`${path}/actions/runs?head_sha=${sha}`, workflowRun, 'workflow_runs');
+function workflowRuns({ client, path }: GitHubRepository, sha: string): Promise<v.InferOutput<typeof workflowRun>[]> {
+  return client.list(`${path}/actions/runs?head_sha=${sha}`, workflowRun, { key: 'workflow_runs' });
+}
+
+async function actionsJobs(repo: GitHubRepository, sha: string): Promise<CheckResult[]> {
+  const { client, path } = repo;
+  const runs = await workflowRuns(repo, sha);
   const results = newest(runs, (run) => run.workflow_id).map(async (run) => {
-    const jobs = await client.list(`${path}/actions/runs/${run.id}/jobs`, job, 'jobs');
+    const jobs = await client.list(`${path}/actions/runs/${run.id}/jobs`, job, { key: 'jobs' });
     const each = newest(jobs, ({ name }) => name).map((one) => ({ ...resultOf(one), jobId: one.id }));
     const whole = resultOf(run);
     // A run can be waiting for jobs that do not exist yet, or fail before it has any.
@@ -79,7 +89,7 @@ async function actionsJobs({ client, path }: GitHubRepository, sha: string): Pro
 }
 
 async function commitStatuses({ client, path }: GitHubRepository, sha: string): Promise<CheckResult[]> {
-  const statuses = await client.list(`${path}/commits/${sha}/status`, status, 'statuses');
+  const statuses = await client.list(`${path}/commits/${sha}/status`, status, { key: 'statuses' });
   return newest(statuses, ({ context }) => context).map((one) => ({
     name: one.context,
     state: STATES[one.state] ?? 'pending',

@@ -1,10 +1,12 @@
 import { composePaginateRest } from '@octokit/plugin-paginate-rest';
 import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
+import type { Credential } from './credential.ts';
 import { downloadTail } from './download.ts';
 import { GitHubError } from './errors.ts';
+import { MAX_LIST_CHARACTERS, MAX_LIST_PAGES, tooLarge } from './limits.ts';
 import { account, type Account } from './models.ts';
-import { Transport, type Request, type TransportOptions } from './transport.ts';
+import { Transport, type Reply, type Request, type TransportOptions } from './transport.ts';
 
 export const PAGE_SIZE = 100;
 const CACHE_CHARACTERS = 32_000_000;
@@ -13,20 +15,31 @@ type Schema<T> = v.GenericSchema<unknown, T>;
 
 interface Page<T> {
   readonly data: T;
+  /** The length of `data` as JSON. */
+  readonly size: number;
+  /** A new token voids it, which costs one full reply and needs no care here. */
   readonly etag?: string;
   readonly link?: string;
 }
 
+interface ListOptions {
+  /** The member that holds the rows, for lists that come wrapped in an object. */
+  readonly key?: string;
+  readonly maxRows?: number;
+}
+
 /** Validated requests for one credential. Every GET is revalidated with its ETag, so an unchanged one is free. */
 export class GitHubClient {
+  readonly credential: Credential;
   readonly #transport: Transport;
   readonly #cache = new LRUCache<string, Page<unknown>>({
     maxSize: CACHE_CHARACTERS,
-    sizeCalculation: (page, url) => url.length + JSON.stringify(page).length,
+    sizeCalculation: (page, url) => url.length + page.size,
   });
   #viewer?: Promise<Account>;
 
   constructor(options: TransportOptions) {
+    this.credential = options.credential;
     this.#transport = new Transport(options);
   }
 
@@ -36,7 +49,7 @@ export class GitHubClient {
 
   /** The account behind the token. Repositories that share the token share the request. */
   viewer(): Promise<Account> {
-    this.#viewer ??= this.get('/user', account).catch((error: unknown) => {
+    this.#viewer ??= (this.credential.account?.() ?? this.get('/user', account)).catch((error: unknown) => {
       this.#viewer = undefined;
       throw error;
     });
@@ -47,19 +60,24 @@ export class GitHubClient {
     return (await this.#read(path, schema)).data;
   }
 
-  /** `key` names the member that holds the rows, for lists that come wrapped in an object. */
-  async list<T>(path: string, row: Schema<T>, key?: string): Promise<T[]> {
-    const rows: T[] = [];
-    for await (const page of this.pages(path, row, key)) rows.push(...page);
-    return rows;
+  async list<T>(path: string, row: Schema<T>, options?: ListOptions): Promise<T[]> {
+    const pages: T[][] = [];
+    for await (const page of this.pages(path, row, options)) pages.push(page);
+    return pages.flat();
   }
 
-  async *pages<T>(path: string, row: Schema<T>, key?: string): AsyncGenerator<T[]> {
+  /** Fails as `too_large` at the page that passes a limit, and reads no further. */
+  async *pages<T>(path: string, row: Schema<T>, { key, maxRows = Infinity }: ListOptions = {}): AsyncGenerator<T[]> {
     const { octokit } = this.#transport;
     const unwrap = v.transform((data: unknown) => (key ? (data as Record<string, unknown> | null)?.[key] : data));
     const rows = v.pipe(v.unknown(), unwrap, v.array(row));
+    const read = { pages: 0, rows: 0, characters: 0 };
     const readPage = async ({ url }: { url: string }): Promise<object> => {
-      const { data, link } = await this.#read(url, rows, probePast);
+      const { data, size, link } = await this.#read(url, rows, probePast);
+      const what = `The list at ${path}`;
+      if ((read.rows += data.length) > maxRows) throw tooLarge(what, `${maxRows} rows`);
+      if ((read.characters += size) > MAX_LIST_CHARACTERS) throw tooLarge(what, `${MAX_LIST_CHARACTERS} characters`);
+      if (++read.pages > MAX_LIST_PAGES) throw tooLarge(what, `${MAX_LIST_PAGES} pages`);
       return { data, headers: { link } };
     };
     const route = Object.assign(readPage, { endpoint: () => ({ url: withQuery(path, `per_page=${PAGE_SIZE}`) }) });
@@ -76,8 +94,7 @@ export class GitHubClient {
   async write<T>(request: Request, schema: Schema<T>, readableAt?: (written: T) => string): Promise<T> {
     const reply = await this.#transport.send(request);
     const data = validated(schema, reply.data, request.url);
-    const { etag } = reply.headers;
-    if (readableAt && etag) this.#cache.set(readableAt(data), { data, etag: String(etag) });
+    if (readableAt && reply.headers['etag']) this.#cache.set(readableAt(data), pageOf(data, reply.headers));
     return data;
   }
 
@@ -92,10 +109,14 @@ export class GitHubClient {
 
     // Validated first: a body that was cut short still comes with its ETag.
     const data = validated(schema, reply.data, url);
-    const page = { data, etag: reply.headers['etag']?.toString(), link: reply.headers['link']?.toString() };
+    const page = pageOf(data, reply.headers);
     this.#cache.set(url, page);
     return page;
   }
+}
+
+function pageOf<T>(data: T, { etag, link }: Reply['headers']): Page<T> {
+  return { data, size: JSON.stringify(data).length, etag: etag?.toString(), link: link?.toString() };
 }
 
 /** An unchanged page says nothing of later ones, so a full page that used to be the last may not be any more. */

@@ -5,6 +5,8 @@ export type GitHubFailure =
   | 'rate_limited'
   /** Not found, deleted or moved away; GitHub also answers this way for what the token may not see. */
   | 'gone'
+  /** A reply or a list is over one of our limits. Asking again does not help. */
+  | 'too_large'
   | 'refused';
 
 export class GitHubError extends Error {

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 // The fields in use, validated. Everything else in a reply is dropped before it is cached.
 
 const text = v.nullish(v.string(), '');
-const time = v.pipe(v.string(), v.transform(Date.parse), v.number());
+export const time = v.pipe(v.string(), v.transform(Date.parse), v.number());
 const open = v.pipe(
   v.string(),
   v.transform((state) => state === 'open'),
@@ -34,6 +34,7 @@ export const issue = v.pipe(
     state: open,
     user: account,
     labels: v.array(label),
+    locked: v.nullish(v.boolean(), false),
     comments: v.optional(v.number()),
     pull_request: v.nullish(v.object({})),
     updated_at: time,
@@ -46,6 +47,7 @@ export const issue = v.pipe(
     open: row.state,
     author: row.user,
     labels: row.labels,
+    locked: row.locked,
     commentCount: row.comments,
     isPull: Boolean(row.pull_request),
     updatedAt: row.updated_at,
@@ -107,6 +109,8 @@ export const pull = v.pipe(
     number: v.number(),
     body: text,
     state: open,
+    user: account,
+    labels: v.nullish(v.array(label), []),
     html_url: text,
     merged_at: v.nullish(v.string()),
     mergeable: v.nullish(v.boolean()),
@@ -118,6 +122,8 @@ export const pull = v.pipe(
     number: row.number,
     body: row.body,
     open: row.state,
+    author: row.user,
+    labels: row.labels,
     url: row.html_url,
     merged: Boolean(row.merged_at),
     /** Missing while GitHub works it out, and in lists. */

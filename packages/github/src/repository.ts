@@ -20,16 +20,30 @@ export interface NewPull {
 /** The endpoints of one repository. */
 export class GitHubRepository {
   readonly path: string;
+  #currentSlug: string;
 
   constructor(
     readonly client: GitHubClient,
     readonly slug: string,
+    private readonly onRename?: (slug: string) => void,
   ) {
     this.path = `/repos/${slug}`;
+    this.#currentSlug = slug;
   }
 
-  describe(): Promise<{ readonly id: number; readonly private?: boolean }> {
-    return this.client.get(this.path, model.repository);
+  /** What GitHub last called the repository. `slug` stays as configured, since branches and folders are named by it. */
+  get currentSlug(): string {
+    return this.#currentSlug;
+  }
+
+  async describe(): Promise<{ readonly id: number; readonly private?: boolean }> {
+    const repository = await this.client.get(this.path, model.repository);
+    const slug = slugIn(repository.url);
+    if (slug && !model.sameName(slug, this.#currentSlug)) {
+      this.#currentSlug = slug;
+      this.onRename?.(slug);
+    }
+    return repository;
   }
 
   labels(): Promise<string[]> {
@@ -40,8 +54,14 @@ export class GitHubRepository {
     await this.client.write({ method: 'POST', url: `${this.path}/labels`, body: label }, model.label);
   }
 
+  /** Every issue that has the label keeps it, under its new name. */
+  async renameLabel(from: string, to: string): Promise<void> {
+    const url = `${this.path}/labels/${encodeURIComponent(from)}`;
+    await this.client.write({ method: 'PATCH', url, body: { new_name: to } }, model.label);
+  }
+
   /** Includes pull requests, as GitHub does. */
-  issues(filter: { state: 'open' | 'closed'; labels?: string }): Promise<IssueRecord[]> {
+  issues(filter: { state: 'open' | 'closed' | 'all'; labels?: string }): Promise<IssueRecord[]> {
     const query = new URLSearchParams({ ...filter, sort: 'created', direction: 'asc' });
     return this.client.list(`${this.path}/issues?${query.toString()}`, model.issue);
   }
@@ -52,8 +72,9 @@ export class GitHubRepository {
       `${this.path}/issues/${number}`,
       model.placedIssue,
     );
-    if (!home || home.toLowerCase().endsWith(this.path.toLowerCase())) return issue;
-    if (home === (await this.client.get(this.path, model.repository)).url) return issue;
+    const isHere = (): boolean => model.sameName(slugIn(home) ?? this.#currentSlug, this.#currentSlug);
+    if (!isHere()) await this.describe();
+    if (isHere()) return issue;
     throw new GitHubError('gone', `${this.slug}#${number} was transferred to another repository.`);
   }
 
@@ -77,9 +98,9 @@ export class GitHubRepository {
     await unlessGone(this.client.write({ method: 'DELETE', url }, v.unknown()));
   }
 
-  /** The conversation of an issue or of a pull request. */
-  comments(number: number): Promise<Comment[]> {
-    return this.client.list(`${this.path}/issues/${number}/comments`, model.comment);
+  /** The conversation of an issue or of a pull request. More than `maxRows` comments fail as `too_large`. */
+  comments(number: number, maxRows?: number): Promise<Comment[]> {
+    return this.client.list(`${this.path}/issues/${number}/comments`, model.comment, { maxRows });
   }
 
   comment(id: number): Promise<Comment> {
@@ -102,9 +123,13 @@ export class GitHubRepository {
     return this.client.get(`${this.path}/pulls/${number}`, model.pull);
   }
 
+  openPulls(): Promise<Pull[]> {
+    return this.client.list(`${this.path}/pulls?state=open&sort=created&direction=asc`, model.pull);
+  }
+
   /** Every pull request from this branch of this repository, open or not. */
   async pullsFrom(branch: string): Promise<Pull[]> {
-    const query = new URLSearchParams({ state: 'all', head: `${this.slug.split('/')[0]}:${branch}` });
+    const query = new URLSearchParams({ state: 'all', head: `${this.#currentSlug.split('/')[0]}:${branch}` });
     const pulls = await this.client.list(`${this.path}/pulls?${query.toString()}`, model.pull);
     return pulls.filter((pull) => pull.branch === branch && !pull.fromFork);
   }
@@ -128,4 +153,8 @@ export class GitHubRepository {
   #writeComment(method: 'POST' | 'PATCH', url: string, body: string): Promise<Comment> {
     return this.client.write({ method, url, body: { body } }, model.comment, ({ id }) => this.#commentPath(id));
   }
+}
+
+function slugIn(apiUrl: string | undefined): string | undefined {
+  return /\/repos\/([\w.-]+\/[\w.-]+)$/.exec(apiUrl ?? '')?.[1];
 }

@@ -1,5 +1,8 @@
 import { Octokit } from '@octokit/core';
+import type { Credential } from './credential.ts';
 import { GitHubError, type GitHubFailure } from './errors.ts';
+import { boundedFetch } from './limits.ts';
+import { Moves } from './moves.ts';
 import { Throttle, type Headers } from './throttle.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -7,7 +10,7 @@ const MAX_REDIRECTS = 3;
 
 export interface TransportOptions {
   readonly apiUrl: string;
-  readonly token: string;
+  readonly credential: Credential;
   readonly paced: boolean;
   readonly onPause: (until: number) => void;
 }
@@ -35,10 +38,11 @@ export class Transport {
   readonly octokit: Octokit;
   readonly #throttle: Throttle;
   readonly #origin: string;
+  readonly #moves = new Moves();
   #clockOffset = 0;
 
   constructor(private readonly options: TransportOptions) {
-    this.octokit = new Octokit({ auth: options.token, baseUrl: options.apiUrl, userAgent: 'orchestrator' });
+    this.octokit = new Octokit({ baseUrl: options.apiUrl, userAgent: 'orchestrator' });
     this.#throttle = new Throttle(options.paced, options.onPause);
     this.#origin = new URL(options.apiUrl).origin;
   }
@@ -50,32 +54,52 @@ export class Transport {
 
   /** Resolves with a 2xx or 304 reply, and throws a `GitHubError` for anything else. */
   async send(request: Request, redirects = 0): Promise<Reply> {
-    const url = new URL(request.url.startsWith('/') ? this.options.apiUrl + request.url : request.url);
+    const url = this.#moves.apply(
+      new URL(request.url.startsWith('/') ? this.options.apiUrl + request.url : request.url),
+    );
     if (url.origin !== this.#origin) throw new GitHubError('refused', `GitHub pointed to another host, ${url.host}.`);
 
-    const reply = await this.#throttle.run(request.method, () => this.#exchange(request, url));
+    const reply = await this.#throttle.run(request.method, () => this.#authenticated(request, url));
     if (reply.status < 300 || reply.status === 304 || (request.wantsLocation && reply.status === 302)) return reply;
 
     // Followed by hand: fetch would repeat a POST as a GET after a 301, and report success.
     const { location } = reply.headers;
     if (reply.status < 400 && location !== undefined && redirects < MAX_REDIRECTS) {
-      return this.send({ ...request, url: new URL(String(location), url).href }, redirects + 1);
+      const target = new URL(String(location), url);
+      this.#moves.learn(url, target);
+      return this.send({ ...request, url: target.href }, redirects + 1);
     }
+    if (reply.status === 401) throw new GitHubError('unauthorized', this.options.credential.ifRejected, undefined, 401);
     const message = `GitHub answered ${reply.status} to ${request.method} ${url.pathname}: ${messageOf(reply.data)}`;
     throw new GitHubError(failureOf(reply.status), message, undefined, reply.status);
   }
 
-  async #exchange({ method, body, etag }: Request, url: URL): Promise<Reply> {
+  /** A request that got a 401 was not applied, so even a write is safe to send again with a new token. */
+  async #authenticated(request: Request, url: URL): Promise<Reply> {
+    const { credential } = this.options;
+    const token = await credential.token();
+    const reply = await this.#exchange(request, url, token);
+    if (reply.status !== 401 || !credential.discard) return reply;
+    credential.discard(token);
+    return this.#exchange(request, url, await credential.token());
+  }
+
+  async #exchange({ method, body, etag }: Request, url: URL, token: string): Promise<Reply> {
     const reply: Reply = await this.octokit
       .request({
         method,
         url: url.href,
         ...(body && { data: body }),
-        headers: { 'x-github-api-version': '2022-11-28', ...(etag && { 'if-none-match': etag }) },
-        request: { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) },
+        headers: {
+          authorization: `Bearer ${token}`,
+          'x-github-api-version': '2022-11-28',
+          ...(etag && { 'if-none-match': etag }),
+        },
+        request: { fetch: boundedFetch, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) },
       })
       .catch((error: Error & { response?: Reply }) => {
         if (error.response) return error.response;
+        if (error.cause instanceof GitHubError) throw error.cause;
         throw new GitHubError(
           'unreachable',
           `${this.#origin} cannot be reached (${error.message || 'no connection'}).`,
@@ -89,7 +113,6 @@ export class Transport {
 }
 
 function failureOf(status: number): GitHubFailure {
-  if (status === 401) return 'unauthorized';
   if (status === 404 || status === 410) return 'gone';
   return status >= 500 || status === 408 ? 'unreachable' : 'refused';
 }

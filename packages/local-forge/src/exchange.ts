@@ -1,3 +1,5 @@
+import type { App, Installation } from './model/site.ts';
+
 export interface IncomingRequest {
   readonly kind: 'api' | 'git';
   readonly method: string;
@@ -40,6 +42,10 @@ export interface Received {
 export interface Caller {
   readonly login: string;
   readonly token: string;
+  /** Set for an App that signed the request itself. */
+  readonly app?: App;
+  /** Set for an installation's token. */
+  readonly installation?: Installation;
 }
 
 /** A whole reply, held back so that a fate can drop or cut it. */

@@ -11,6 +11,7 @@ import { Downloads } from './downloads.ts';
 import type { Protocol } from './exchange.ts';
 import { Gateway, type Controls } from './gateway.ts';
 import { gitProtocol } from './git-protocol.ts';
+import { ForgeApp } from './model/app.ts';
 import type { Repo } from './model/repo.ts';
 import { Repositories, type RepositoryOptions } from './model/repositories.ts';
 import { emptySite, ensureUser, issueToken } from './model/site.ts';
@@ -27,6 +28,10 @@ export interface Forge extends Controls {
   readonly apiUrl: string;
   /** Returns a new token for the account, which is made if need be. */
   addUser(login: string, options?: { bot?: boolean }): string;
+  /** Its account is `<slug>[bot]`. */
+  addApp(slug: string): ForgeApp;
+  /** The old name redirects to it, in the API and in git. */
+  renameRepository(from: string, to: string): void;
   addRepository(slug: string, options?: RepositoryOptions): Promise<Repo>;
   repository(slug: string): Repo;
   close(): Promise<void>;
@@ -53,6 +58,8 @@ export async function startForge({ directory, port = 0 }: ForgeOptions): Promise
       user.bot = bot ?? user.bot;
       return issueToken(site, user);
     },
+    addApp: (slug) => new ForgeApp(site, slug),
+    renameRepository: (from, to) => repositories.rename(from, to),
     addRepository: (slug, options) => repositories.add(slug, options),
     repository: (slug) => repositories.get(slug).repo,
     async close() {

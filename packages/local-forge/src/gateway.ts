@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { callerOf } from './authentication.ts';
 import type { Conditions } from './conditions.ts';
 import type { Answer, Caller, Fate, Intercept, LoggedRequest, Protocol, Received } from './exchange.ts';
 import { Refusal } from './model/refusal.ts';
@@ -27,7 +28,7 @@ export class Gateway {
 
   async serve(protocol: Protocol, request: Received, response: ServerResponse): Promise<void> {
     const token = protocol.tokenOf(request.headers.get('authorization') ?? '');
-    const caller = this.site.tokens.find((known) => known.token === token);
+    const caller = callerOf(this.site, token ?? '');
     const { method, url } = request;
     const incoming = { ...protocol.describe(request), method, query: url.search, login: caller?.login };
 

@@ -1,7 +1,9 @@
 import { execFile } from 'node:child_process';
+import { checkAccess } from './authentication.ts';
 import { textAnswer, type Answer, type Caller, type Protocol, type Received } from './exchange.ts';
 import { gitEnvironment } from './model/bare-repository.ts';
 import { withFreshBranches } from './model/branches.ts';
+import { sameName } from './model/records.ts';
 import { found } from './model/refusal.ts';
 import type { Repositories } from './model/repositories.ts';
 
@@ -39,6 +41,11 @@ export function gitProtocol(repositories: Repositories, closing: AbortSignal): P
     async answer(request, caller) {
       const [, slug = '', service = ''] = found(SMART_PATH.exec(request.url.pathname) ?? undefined);
       const { store } = repositories.get(slug);
+      checkAccess(caller, store.state.slug);
+      if (!sameName(slug, store.state.slug)) {
+        const location = `${request.url.origin}/${store.state.slug}.git${service}${request.url.search}`;
+        return textAnswer(301, 'Moved Permanently\n', { location, ...NO_REUSE });
+      }
       const output = await runBackend(store.git.directory + service, request, caller, closing);
       if (refUpdates(request).length > 0) await withFreshBranches(store, caller.login, () => undefined);
       const answer = parseCgi(output);

@@ -1,3 +1,3 @@
 export { jsonlWriter } from './events.ts';
 export { LOG_LEVELS, openLog, type Log, type LogLevel } from './log.ts';
-export { redactor, type Redact } from './redact.ts';
+export { redactor, type Redact, type Redactor } from './redact.ts';

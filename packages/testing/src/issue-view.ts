@@ -6,6 +6,9 @@ import type { World } from './world.ts';
 export const BOT = 'orchestrator-bot';
 export const OPERATOR = 'operator';
 
+/** The App that the daemon can act as in place of that account. */
+export const APP = 'orchestrator';
+
 const STATE = /^<!--orchestrator-state (.*)-->$/;
 
 /** One issue as its operator sees it, and the things that they can do to it. */
@@ -25,7 +28,7 @@ export class IssueView {
   }
 
   get stateComment(): Comment | undefined {
-    return this.repo.comments(this.number).find(({ author, body }) => author === BOT && STATE.test(body));
+    return this.repo.comments(this.number).find(({ author, body }) => isOurs(author) && STATE.test(body));
   }
 
   get state(): Record<string, unknown> {
@@ -120,6 +123,10 @@ export class IssueView {
   }
 }
 
+function isOurs(author: string | null): boolean {
+  return author === BOT || author === `${APP}[bot]`;
+}
+
 function postsOn(repo: Repo, number: number): string[] {
-  return repo.comments(number).flatMap(({ author, body }) => (author === BOT ? [body] : []));
+  return repo.comments(number).flatMap(({ author, body }) => (isOurs(author) ? [body] : []));
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { startForge, type Forge, type Repo } from '@org/local-forge';
 import { onTestFinished, vi } from 'vitest';
 import { GitHubClient } from '../client.ts';
+import { fixedToken } from '../credential.ts';
 import { GitHubRepository } from '../repository.ts';
 
 export interface Scenario {
@@ -32,7 +33,12 @@ export async function scenario(): Promise<Scenario> {
 
   const pauses: number[] = [];
   const onPause = (until: number): void => void pauses.push(until);
-  const client = new GitHubClient({ apiUrl: forge.apiUrl, token: forge.addUser('bot'), paced: false, onPause });
+  const client = new GitHubClient({
+    apiUrl: forge.apiUrl,
+    credential: fixedToken(forge.addUser('bot')),
+    paced: false,
+    onPause,
+  });
   const statuses: Scenario['statuses'] = () => forge.requests.splice(0).map(({ status }) => status);
   return { forge, repo, github: new GitHubRepository(client, repo.slug), pauses, statuses };
 }

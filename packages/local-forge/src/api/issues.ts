@@ -65,7 +65,7 @@ export function itemView(call: RepositoryCall, item: Issue): object {
     labels: item.labels.map((name) => labelView(call, name)),
     html_url: pageOf(call, item),
     comments_url: `${call.api}/issues/${item.number}/comments`,
-    locked: false,
+    locked: item.locked,
     assignees: [],
     ...fill('assignee milestone active_lock_reason', null),
     created_at: item.createdAt,

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Answer, Caller, Protocol, Received } from '../exchange.ts';
 import { Refusal, type Problem } from '../model/refusal.ts';
 import { Limits } from './limits.ts';
+import { locate, redirect } from './redirects.ts';
 import type { Reply, Services } from './route.ts';
 import { matchRoute } from './routes.ts';
 
@@ -22,7 +23,7 @@ export function apiProtocol(services: Services): Protocol {
     failure: (status, message, headers) => encode({ ...failure(status, message), headers }),
 
     async answer(request, caller) {
-      const admission = limits.admit(caller.login, services.conditions());
+      const admission = limits.admit(quotaOf(caller), services.conditions());
       const { refusal } = admission;
       const reply = refusal ? failure(refusal.status, refusal.message) : await dispatch(services, request, caller);
       const answer = withEtag(reply, request, caller);
@@ -31,17 +32,26 @@ export function apiProtocol(services: Services): Protocol {
   };
 }
 
-async function dispatch(services: Services, request: Received, { login }: Caller): Promise<Reply> {
+async function dispatch(services: Services, request: Received, caller: Caller): Promise<Reply> {
   try {
-    const { route, params } = matchRoute(request.method, pathOf(request));
+    const place = locate(services, pathOf(request));
+    if (place.moved) return redirect(request.method, services.apiUrl + place.path + request.url.search);
+    const { route, params } = matchRoute(request.method, place.path);
+    if ((route.only === 'app') !== Boolean(caller.app)) return failure(401, 'Bad credentials');
+    if (route.only === 'user' && caller.installation) return failure(403, 'Resource not accessible by integration');
     const body = jsonOf(request);
     if (body === MALFORMED) return failure(400, 'Problems parsing JSON');
     const location = new URL(services.url + request.url.pathname + request.url.search);
-    return await route.handle({ ...services, login, location, params, body });
+    return await route.handle({ ...services, login: caller.login, caller, location, params, body });
   } catch (error) {
     if (error instanceof Refusal) return failure(error.status, error.summary, error.problem);
     throw error;
   }
+}
+
+function quotaOf({ login, app, installation }: Caller): string {
+  if (installation) return `installation ID ${installation.id}`;
+  return app ? `app ID ${app.id}` : login;
 }
 
 /** The tag covers the token, the URL and the body, but not `Link`: a page can stay the same while others follow it. */

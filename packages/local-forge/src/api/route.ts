@@ -1,6 +1,8 @@
 import * as v from 'valibot';
+import { checkAccess } from '../authentication.ts';
 import type { Conditions } from '../conditions.ts';
 import type { Downloads } from '../downloads.ts';
+import type { Caller } from '../exchange.ts';
 import type { RepositoryState } from '../model/records.ts';
 import { Refusal } from '../model/refusal.ts';
 import type { Hosted, Repositories } from '../model/repositories.ts';
@@ -17,6 +19,7 @@ export interface Services {
 
 export interface Call extends Services {
   readonly login: string;
+  readonly caller: Caller;
   readonly location: URL;
   readonly params: Readonly<Record<string, string>>;
   readonly body: unknown;
@@ -48,6 +51,8 @@ export interface Route {
   readonly method: Method;
   /** As GitHub's OpenAPI description spells it. */
   readonly path: string;
+  /** Otherwise it takes the token of a user or of an installation. */
+  readonly only?: 'app' | 'user';
   handle(call: Call): Promise<Reply> | Reply;
 }
 
@@ -62,6 +67,7 @@ export function repositoryRoute(
     handle(call) {
       const { owner, repo, issue_number, pull_number } = call.params;
       const hosted = call.repositories.get(`${owner}/${repo}`);
+      if (!call.caller.app) checkAccess(call.caller, hosted.store.state.slug);
       const state = method === 'GET' ? hosted.store.lagged() : hosted.store.state;
       const links = { api: `${call.apiUrl}/repos/${state.slug}`, html: `${call.url}/${state.slug}` };
       return handle({ ...call, ...hosted, ...links, state, number: Number(issue_number ?? pull_number) });

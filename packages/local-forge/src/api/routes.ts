@@ -1,5 +1,6 @@
 import { Refusal } from '../model/refusal.ts';
 import { actionRoutes } from './actions.ts';
+import { appRoutes } from './apps.ts';
 import { checkRoutes } from './checks.ts';
 import { commentRoutes } from './comments.ts';
 import { issueRoutes } from './issues.ts';
@@ -12,6 +13,7 @@ import { userRoutes } from './users.ts';
 
 export const ROUTES: readonly Route[] = [
   ...userRoutes,
+  ...appRoutes,
   ...repositoryRoutes,
   ...labelRoutes,
   ...issueRoutes,

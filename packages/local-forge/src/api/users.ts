@@ -10,6 +10,7 @@ export const userRoutes: readonly Route[] = [
   {
     method: 'GET',
     path: '/user',
+    only: 'user',
     handle: (call) => ({
       body: {
         ...userView(call, call.login),

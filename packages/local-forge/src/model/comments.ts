@@ -1,7 +1,7 @@
 import { commentOf, itemOf } from './lookup.ts';
 import { timestamp, type Actor, type Comment } from './records.ts';
-import { unprocessable } from './refusal.ts';
-import { actorOf, nextId } from './site.ts';
+import { Refusal, unprocessable } from './refusal.ts';
+import { actorOf, ensureUser, nextId } from './site.ts';
 import type { Store } from './store.ts';
 
 /** GitHub's message speaks of 65536 characters, but this is what it enforces. */
@@ -9,6 +9,10 @@ const MAX_BODY_BYTES = 262_144;
 
 export function addComment(store: Store, by: Actor, number: number, body: string): Comment {
   const item = itemOf(store.state, number);
+  // People with write access may still comment, but Apps are reported to be refused.
+  if (item.locked && by !== null && ensureUser(store.site, by).bot) {
+    throw new Refusal(403, 'Unable to create comment because issue is locked.');
+  }
   checkCommentBody(body);
   store.willChange();
   const now = timestamp();

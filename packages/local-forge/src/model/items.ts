@@ -1,5 +1,5 @@
 // The rules that issues and pull requests share.
-import { isPull, itemOf, pullsOf, tipOf } from './lookup.ts';
+import { findLabel, isPull, itemOf, pullsOf, rowsOn, tipOf } from './lookup.ts';
 import { timestamp, type Actor, type Issue, type IssueEvent, type Pull, type StateReason } from './records.ts';
 import { badField, unprocessable } from './refusal.ts';
 import { actorOf, nextId } from './site.ts';
@@ -32,6 +32,7 @@ export function newItem(store: Store, by: Actor, text: ItemText): Issue {
     stateReason: null,
     author: actorOf(store.site, by),
     labels: [],
+    locked: false,
     createdAt: now,
     updatedAt: now,
     closedAt: null,
@@ -62,6 +63,26 @@ export function deleteIssue(store: Store, number: number): void {
   state.items = state.items.filter((item) => item.number !== number);
   state.comments = state.comments.filter((comment) => comment.number !== number);
   state.events = state.events.filter((event) => event.number !== number);
+}
+
+export function setLocked(store: Store, number: number, locked: boolean): void {
+  const item = itemOf(store.state, number);
+  store.willChange();
+  Object.assign(item, { locked, updatedAt: timestamp() });
+}
+
+/** Comments go with it, and so do the labels that the other repository has too. Gives its new number. */
+export function transferIssue(from: Store, number: number, to: Store): number {
+  const issue = itemOf(from.state, number);
+  const comments = rowsOn(from.state, number, from.state.comments);
+  deleteIssue(from, number);
+  to.willChange();
+  const newNumber = ++to.state.lastNumber;
+  const labels = issue.labels.flatMap((name) => findLabel(to.state, name)?.name ?? []);
+  to.state.items.push({ ...issue, number: newNumber, labels, updatedAt: timestamp() });
+  to.state.comments.push(...comments.map((comment) => ({ ...comment, number: newNumber })));
+  from.state.transfers.push({ number, repositoryId: to.state.id, newNumber });
+  return newNumber;
 }
 
 export function setState(store: Store, by: Actor, item: Issue, to: Issue['state'], reason?: StateReason | null): void {

@@ -26,6 +26,7 @@ export interface Issue {
   stateReason: StateReason | null;
   author: Actor;
   labels: string[];
+  locked: boolean;
   createdAt: string;
   updatedAt: string;
   closedAt: string | null;
@@ -101,6 +102,7 @@ export interface CommitStatus {
 }
 
 export interface Settings {
+  private: boolean;
   requiredReviews: number;
   /** False refuses the Checks API, as GitHub does for a fine-grained token. */
   checksReadable: boolean;
@@ -119,6 +121,8 @@ export interface RepositoryState {
   /** Issues and pull requests, which share their numbers. */
   items: (Issue | Pull)[];
   deletedNumbers: number[];
+  /** Where the issues that left are now. */
+  transfers: { number: number; repositoryId: number; newNumber: number }[];
   comments: Comment[];
   reviews: Review[];
   events: IssueEvent[];

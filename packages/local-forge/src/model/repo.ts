@@ -2,7 +2,7 @@ import type { NewCommit } from './bare-repository.ts';
 import { commit, withFreshBranches } from './branches.ts';
 import { addCheckRun, addStatus, type NewCheckRun, type NewStatus } from './checks.ts';
 import { addComment, deleteComment, editComment } from './comments.ts';
-import { deleteIssue, editItem, type IssueEdit } from './items.ts';
+import { deleteIssue, editItem, setLocked, transferIssue, type IssueEdit } from './items.ts';
 import { addLabels, createIssue, removeLabel, type NewIssue } from './labels.ts';
 import { isPull, itemOf, pullOf, pullsOf, rowsOn, tipOf } from './lookup.ts';
 import { createPull, merge, type MergeMethod, type NewPull } from './pulls.ts';
@@ -26,6 +26,7 @@ import type { Store } from './store.ts';
  * and returns copies. What GitHub would refuse throws a `Refusal`.
  */
 export class Repo {
+  /** The name that it was made with, even after a rename. */
   readonly slug: string;
   readonly defaultBranch: string;
   readonly gitDirectory: string;
@@ -78,6 +79,16 @@ export class Repo {
 
   deleteIssue(number: number): void {
     deleteIssue(this.#store, number);
+  }
+
+  /** Gives its number in the other repository. */
+  transferIssue(number: number, to: Repo): number {
+    return transferIssue(this.#store, number, to.#store);
+  }
+
+  /** Bots cannot comment on a locked issue or pull request. */
+  setLocked(number: number, locked: boolean): void {
+    setLocked(this.#store, number, locked);
   }
 
   addLabel(by: Actor, number: number, name: string): void {

@@ -14,6 +14,7 @@ const SLUG = /^\w[\w-]*\/(?!\.+$)[\w.-]+$/;
 export interface RepositoryOptions {
   readonly files?: Readonly<Record<string, string>>;
   readonly defaultBranch?: string;
+  readonly private?: boolean;
 }
 
 export interface Hosted {
@@ -37,17 +38,29 @@ export class Repositories {
     return found(this.#hosted.get(slug.toLowerCase()));
   }
 
+  byId(id: number): Hosted {
+    return found([...this.#hosted.values()].find((hosted) => hosted?.store.state.id === id));
+  }
+
+  /** The old name goes on finding it, and stays taken. */
+  rename(from: string, to: string): void {
+    const hosted = this.get(from);
+    const key = this.#freeKey(to);
+    hosted.store.willChange();
+    hosted.store.state.slug = to;
+    this.#hosted.set(key, hosted);
+  }
+
   async add(slug: string, options: RepositoryOptions = {}): Promise<Repo> {
     const { files = { 'README.md': `# ${slug}\n` }, defaultBranch = 'main' } = options;
-    const key = slug.toLowerCase();
-    if (!SLUG.test(slug)) throw badField('Repository', 'name');
-    if (this.#hosted.has(key)) throw badField('Repository', 'name', 'already_exists');
+    const key = this.#freeKey(slug);
     this.#hosted.set(key, undefined);
     try {
       const git = new BareRepository(resolve(this.directory, `${slug}.git`));
       await git.init(defaultBranch);
       const sha = await git.commit(defaultBranch, undefined, { files, message: 'Initial commit' });
       const state = initialState(nextId(this.site, 'repository'), slug, defaultBranch, sha);
+      state.settings.private = options.private ?? false;
       const store = new Store(state, git, this.site, this.conditions);
       const repo = new Repo(store);
       this.#hosted.set(key, { repo, store, mergeability: new Mergeability(git) });
@@ -56,6 +69,12 @@ export class Repositories {
       this.#hosted.delete(key);
       throw error;
     }
+  }
+
+  #freeKey(slug: string): string {
+    if (!SLUG.test(slug)) throw badField('Repository', 'name');
+    if (this.#hosted.has(slug.toLowerCase())) throw badField('Repository', 'name', 'already_exists');
+    return slug.toLowerCase();
   }
 }
 
@@ -66,12 +85,13 @@ function initialState(id: number, slug: string, defaultBranch: string, sha: stri
     defaultBranch,
     createdAt: timestamp(),
     pushedAt: timestamp(),
-    settings: { requiredReviews: 0, checksReadable: true },
+    settings: { requiredReviews: 0, checksReadable: true, private: false },
     branches: [{ name: defaultBranch, sha }],
     labels: DEFAULT_LABELS.map((label) => ({ ...label })),
     lastNumber: 0,
     items: [],
     deletedNumbers: [],
+    transfers: [],
     comments: [],
     reviews: [],
     events: [],

@@ -4,6 +4,8 @@ import { sameName, type Actor, type User } from './records.ts';
 /** The kinds of id count separately, and most are too large for 32 signed bits, as on GitHub. */
 const FIRST_IDS = {
   user: 1000,
+  app: 400_000,
+  installation: 70_000_000,
   repository: 900_000_000,
   issue: 3_000_000_000,
   comment: 3_500_000_000,
@@ -14,15 +16,38 @@ const FIRST_IDS = {
   status: 40_000_000_000,
 };
 
+export interface App {
+  id: number;
+  slug: string;
+  /** In PEM. */
+  publicKey: string;
+}
+
+export interface Installation {
+  id: number;
+  appId: number;
+  owner: string;
+}
+
+export interface Token {
+  token: string;
+  login: string;
+  /** These two are set for an installation's token. */
+  installation?: Installation;
+  expiresAt?: number;
+}
+
 /** What all repositories share. */
 export interface Site {
   users: User[];
-  tokens: { token: string; login: string }[];
+  tokens: Token[];
+  apps: App[];
+  installations: Installation[];
   lastIds: typeof FIRST_IDS;
 }
 
 export function emptySite(): Site {
-  return { users: [], tokens: [], lastIds: { ...FIRST_IDS } };
+  return { users: [], tokens: [], apps: [], installations: [], lastIds: { ...FIRST_IDS } };
 }
 
 export function nextId(site: Site, kind: keyof Site['lastIds']): number {
@@ -42,8 +67,8 @@ export function actorOf(site: Site, by: Actor): Actor {
   return by === null ? null : ensureUser(site, by).login;
 }
 
-export function issueToken(site: Site, user: User): string {
+export function issueToken(site: Site, user: User, limits?: Pick<Token, 'installation' | 'expiresAt'>): string {
   const token = `forge_${randomBytes(18).toString('hex')}`;
-  site.tokens.push({ token, login: user.login });
+  site.tokens.push({ token, login: user.login, ...limits });
   return token;
 }

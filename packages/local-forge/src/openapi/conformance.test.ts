@@ -3,7 +3,7 @@ import { Ajv } from 'ajv';
 import formats from 'ajv-formats';
 import { expect, test } from 'vitest';
 import { matchRoute, ROUTES } from '../api/routes.ts';
-import { scenario, SLUG } from '../test/scenario.ts';
+import { scenario, signedBy, SLUG } from '../test/scenario.ts';
 
 const extract = JSON.parse(readFileSync(new URL('../../fixtures/github-openapi.json', import.meta.url), 'utf8'));
 const ajv = new Ajv({ strict: false, allErrors: true, inlineRefs: false, logger: false });
@@ -42,6 +42,14 @@ test("every route's replies fit GitHub's description", async () => {
   await check(200, 'GET /user', undefined, reviewer);
   await check(200, `GET /repos/${SLUG}`);
   await check(404, 'GET /repos/acme/missing');
+  const app = forge.addApp('robot');
+  const jwt = signedBy(app);
+  await check(404, 'POST /app/installations/1/access_tokens', undefined, jwt);
+  const installation = app.install('acme');
+  await check(200, 'GET /app', undefined, jwt);
+  await check(200, 'GET installation', undefined, jwt);
+  const minted = await check(201, `POST /app/installations/${installation}/access_tokens`, undefined, jwt);
+  await check(403, 'GET /user', undefined, minted.token);
   await check(201, 'POST labels', { name: 'needs: work', color: 'aabbcc' });
   await check(422, 'POST labels', { name: 'BUG' });
   await check(200, 'PATCH labels/wontfix', { new_name: 'declined' });
@@ -101,6 +109,13 @@ test("every route's replies fit GitHub's description", async () => {
   await check(200, 'GET pulls?state=all');
   await check(200, 'GET issues?state=all');
   await check(200, 'GET issues/4/events');
+
+  repo.setLocked(2, true);
+  await check(403, 'POST issues/2/comments', { body: 'Hello' }, reviewer);
+  repo.transferIssue(2, await forge.addRepository('acme/other'));
+  await check(301, 'GET issues/2');
+  forge.renameRepository(SLUG, 'acme/gadgets');
+  await check(301, `GET /repos/${SLUG}`);
 
   const routes = ROUTES.map(({ method, path }) => `${method} ${path}`).toSorted();
   expect([...validated].toSorted()).toEqual(routes);

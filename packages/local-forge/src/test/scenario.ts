@@ -1,11 +1,13 @@
 // What this package's tests start from.
 import { execFile } from 'node:child_process';
+import { sign } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { startForge, type Forge } from '../forge.ts';
+import type { ForgeApp } from '../model/app.ts';
 import { gitEnvironment } from '../model/bare-repository.ts';
 import type { Pull } from '../model/records.ts';
 import type { Repo } from '../model/repo.ts';
@@ -94,6 +96,13 @@ export async function scenario(): Promise<Scenario> {
       return git;
     },
   };
+}
+
+export function signedBy({ id, privateKey }: Pick<ForgeApp, 'id' | 'privateKey'>, seconds = 540): string {
+  const now = Math.floor(Date.now() / 1000);
+  const parts = [{ alg: 'RS256' }, { iss: id, iat: now, exp: now + seconds }];
+  const signed = parts.map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+  return `${signed}.${sign('sha256', Buffer.from(signed), privateKey).toString('base64url')}`;
 }
 
 export function pass(milliseconds: number): void {
