@@ -27,6 +27,7 @@ test.each([
   ['A="my tool" --fast', '"my tool" --fast'],
   ['A=a/b|/src/größe|main;c=d', 'a/b|/src/größe|main;c=d'],
   ['A=1\nA="1"', '1'],
+  ['# pasted\u00a0note\nA=\tZoë 👩\u200d🎨\u00a0', 'Zoë 👩\u200d🎨'],
 ])('reads %j as %j', (content, value) => {
   expect(read(content)).toEqual({ variables: { A: value }, warnings: [], problems: [] });
 });
@@ -42,12 +43,25 @@ test.each([
   ['A="say \\"hi\\""', 'same quotes'],
   ['A="src\\new"', 'backslash'],
   [Buffer.from('A=größe', 'latin1'), 'UTF-8'],
-  [Buffer.from('\ufeffA=1', 'utf16le'), 'is not a setting'],
+  ['A=npm\u00a0test', 'U+00A0'],
+  ['A\u200b=1', 'U+200B'],
+  ['A=\u001b[32mmain\u001b[0m', 'U+001B'],
+  ['A=“npm test” # pasted', 'curly quotes'],
 ])('names the line rather than misread %j', (content, what) => {
   const { variables, problems } = read(content);
   expect(variables).toEqual({});
   expect(problems).toEqual([{ what: expect.stringContaining(what), fix: expect.any(String) }]);
   expect(problems[0]?.what).toContain(`${path}, line 1`);
+});
+
+test('a file that is UTF-16, or no file, is refused once as a whole', () => {
+  expect([
+    ...read(Buffer.from('\ufeff# note\r\nA=1\r\n', 'utf16le')).problems,
+    ...readEnvFile(directory).problems,
+  ]).toEqual([
+    { what: expect.stringContaining('UTF-16'), fix: expect.stringContaining('UTF-8') },
+    { what: expect.stringContaining('cannot be read (EISDIR)'), fix: expect.any(String) },
+  ]);
 });
 
 test('reports every bad line, without its content, and keeps the good ones', () => {

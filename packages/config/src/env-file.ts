@@ -13,6 +13,9 @@ const TOKEN_NAMES = new Set([
 
 const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_]\w*)\s*=\s*(.*)$/;
 
+/** What comes along with text from a web page or a terminal. Joiners are left alone, since names and emoji need them. */
+const UNSEEN = /(?![\t \u200c\u200d])[\p{Cc}\p{Cf}\p{Z}]/u;
+
 export interface EnvFile {
   readonly variables: Variables;
   readonly warnings: readonly string[];
@@ -21,16 +24,32 @@ export interface EnvFile {
 
 /** Reads a `.env` file line by line, so that a line which would be misread is named and not skipped. */
 export function readEnvFile(path: string): EnvFile {
+  const refused = (what: string, fix: string): EnvFile => ({ variables: {}, warnings: [], problems: [{ what, fix }] });
+  let text: string;
+  try {
+    text = new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return refused(`${path} cannot be read (${code}).`, 'Make it a file that this user can read.');
+  }
+  if (!text.includes('\0')) return parseLines(path, text.split(/\r\n?|\n/));
+  return refused(`${path} has NUL bytes in it, as a UTF-16 file does.`, 'Save it as plain text in UTF-8.');
+}
+
+function parseLines(path: string, lines: readonly string[]): EnvFile {
   const variables: Record<string, string> = {};
   const warnings: string[] = [];
   const problems: Problem[] = [];
 
-  const lines = new TextDecoder().decode(readFileSync(path)).split(/\r\n?|\n/);
   for (const [index, line] of lines.map((text) => text.trim()).entries()) {
     if (line === '' || line.startsWith('#')) continue;
     const place = `${path}, line ${index + 1}`;
     const [, name, written = ''] = ASSIGNMENT.exec(line) ?? [];
-    if (name === undefined) {
+    const unseen = UNSEEN.exec(line)?.[0].codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
+    if (unseen) {
+      const what = `${place} has an invisible character or a special space (U+${unseen}), as pasted text often does.`;
+      problems.push({ what, fix: 'Type the line again.' });
+    } else if (name === undefined) {
       problems.push({ what: `${place} is not a setting.`, fix: 'Write it as NAME=value, in a UTF-8 file.' });
     } else if (TOKEN_NAMES.has(name)) {
       warnings.push(`${place}: ${name} is ignored, since agents can read this file. Export it, or use a token file.`);
@@ -49,6 +68,9 @@ function doubtAbout(written: string, value: string, earlier: string | undefined)
     return { what: 'is set twice, to different values.', fix: 'Remove one of the lines.' };
   }
   if (value.includes('\ufffd')) return { what: 'is not in UTF-8.', fix: 'Save the file as UTF-8.' };
+  if (/^[“”„‘’].*[“”‘’]$/.test(written.startsWith(value) ? value : '')) {
+    return { what: 'is in curly quotes, which would become part of the value.', fix: 'Use straight ones.' };
+  }
   const quote = /^["']/.exec(written)?.[0];
   if (quote && !written.slice(1).includes(quote)) {
     return { what: 'has a quote that is not closed.', fix: 'Close it on the same line.' };
