@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Settings } from '@org/config';
 import type { RepositorySetup } from '@org/engine';
+import type { MovingAddress } from '@org/git';
 import { Clone } from '@org/git-worktrees';
 import { fixedToken, GitHubApp, GitHubClient, GitHubRepository, type Credential } from '@org/github';
 import type { Redactor } from '@org/telemetry';
@@ -13,11 +14,12 @@ import {
   WORKTREES_DIR,
 } from './settings.ts';
 import type { ConfiguredTarget } from './preflight.ts';
+import { sandboxFor } from './sandbox.ts';
 
 type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log'> & { readonly redact: Redactor };
 
 /** Gives each repository its client and its clone. Those of one token or installation share a client, and so its limits. */
-export function connect(targets: readonly ConfiguredTarget[], shared: Shared): RepositorySetup[] {
+export function connect(targets: readonly ConfiguredTarget[], shared: Shared, home: string): RepositorySetup[] {
   const { settings, log } = shared;
   const { apiUrl, serverUrl } = addresses(settings);
   const worktreesDirectory = settings.get(WORKTREES_DIR) ?? join(dirname(targets[0]?.clone ?? '.'), 'wt-orchestrator');
@@ -43,8 +45,12 @@ export function connect(targets: readonly ConfiguredTarget[], shared: Shared): R
     const github = new GitHubRepository(client, slug, (name) =>
       log.about(slug).info(`The repository is now called ${name}, and is followed there.`),
     );
-    const url = (): string => `${serverUrl}/${github.currentSlug}.git`;
-    const clone = new Clone({ directory, remoteName, url, token: client.credential, identity });
+    const url: MovingAddress = {
+      url: () => `${serverUrl}/${github.currentSlug}.git`,
+      refresh: () => github.describe(),
+    };
+    const sandbox = sandboxFor(target, targets, { home, settings }, worktreesDirectory);
+    const clone = new Clone({ directory, remoteName, url, token: client.credential, identity, sandbox });
     return {
       ...shared,
       settings: own,

@@ -1,19 +1,24 @@
-import { Git, History, refOf, Remote, type Identity } from '@org/git';
+import { Git, History, refOf, Remote, type Identity, type MovingAddress, type TokenSource } from '@org/git';
+import type { Sandbox } from '@org/sandbox';
 import pLimit from 'p-limit';
+import { GitDirectory } from './git-directory.ts';
 import { Worktree } from './worktree.ts';
 
 export interface CloneOptions {
   readonly directory: string;
   /** Names the tracking refs, `refs/remotes/<remoteName>/…`. The remote's own URL is never used. */
   readonly remoteName: string;
-  readonly url: string;
-  readonly token: string;
+  readonly url: string | MovingAddress;
+  readonly token: string | TokenSource;
   readonly identity: Identity;
+  /** Confines everything that runs in a worktree. */
+  readonly sandbox?: Sandbox;
 }
 
 /** A local clone that many worktrees share. */
 export class Clone {
   readonly git: Git;
+  readonly gitDirectory: GitDirectory;
   readonly history: History;
   readonly remote: Remote;
   /** Fetches and changes to the list of worktrees take git locks, so they go one at a time. */
@@ -21,6 +26,7 @@ export class Clone {
 
   constructor(readonly options: CloneOptions) {
     this.git = new Git(options.directory);
+    this.gitDirectory = new GitDirectory(this.git);
     this.history = new History(this.git, options.identity);
     this.remote = new Remote(this.git, options.url, options.token);
   }

@@ -1,3 +1,3 @@
 export { Git, GitError } from './git.ts';
 export { History, type CommitSummary, type Identity } from './history.ts';
-export { refOf, Remote, RemoteError, type PushResult } from './remote.ts';
+export { refOf, Remote, RemoteError, type MovingAddress, type PushResult, type TokenSource } from './remote.ts';

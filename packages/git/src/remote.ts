@@ -13,6 +13,8 @@ const HARMLESS_KEY = /^http\.(postbuffer|version|lowspeed(limit|time))$/;
 
 /** Git words a status differently for its first request and for the later ones. */
 const REJECTED = /Authentication failed|returned error: 401|HTTP 401/;
+/** Git does not follow a redirect that it gets only once it has logged in. */
+const REDIRECTED = /returned error: 30[1278]/;
 
 /** The remote did not answer, or would not talk to us. The clone itself is fine. */
 export class RemoteError extends GitError {}
@@ -30,29 +32,35 @@ export interface TokenSource {
   discard?(token: string): void;
 }
 
+/** The address of a repository that can be renamed. */
+export interface MovingAddress {
+  url(): string;
+  /** Finds out where it is now. */
+  refresh(): Promise<unknown>;
+}
+
 /** A repository over HTTP. The token reaches git through a short-lived askpass script. */
 export class Remote {
   constructor(
     private readonly git: Git,
-    private readonly address: string | (() => string),
+    private readonly address: string | MovingAddress,
     private readonly token: string | TokenSource,
   ) {}
 
-  /** Asked for at each use, since a repository can be renamed. */
   private get url(): string {
-    return typeof this.address === 'string' ? this.address : this.address();
+    return typeof this.address === 'string' ? this.address : this.address.url();
   }
 
   /** The tips of those branches that exist. */
   async heads(branches: readonly string[]): Promise<Map<string, string>> {
-    const listing = this.#checked(await this.#run(['ls-remote', '--heads', this.url, ...branches.map(refOf)]));
+    const listing = this.#checked(await this.#run((url) => ['ls-remote', '--heads', url, ...branches.map(refOf)]));
     const rows = listing.split('\n').map((line) => line.split('\t'));
     return new Map(rows.flatMap(([sha, ref]) => (sha && ref ? [[ref.slice(refOf('').length), sha] as const] : [])));
   }
 
   async fetch(refspecs: readonly string[]): Promise<void> {
     const flags = ['--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
-    this.#checked(await this.#run(['fetch', ...flags, this.url, ...refspecs]));
+    this.#checked(await this.#run((url) => ['fetch', ...flags, url, ...refspecs]));
   }
 
   /**
@@ -62,7 +70,7 @@ export class Remote {
   async push(branch: string, sha: string | undefined, lease: string | undefined): Promise<PushResult> {
     const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
     const leased = `--force-with-lease=${refOf(branch)}:${lease ?? ''}`;
-    const result = await this.#run(['push', ...flags, leased, this.url, `${sha ?? ''}:${refOf(branch)}`]);
+    const result = await this.#run((url) => ['push', ...flags, leased, url, `${sha ?? ''}:${refOf(branch)}`]);
     if (result.ok) return { kind: 'pushed' };
 
     const now = (await this.heads([branch])).get(branch);
@@ -79,7 +87,7 @@ export class Remote {
     return keys?.split('\n').filter((key) => !HARMLESS_KEY.test(key)) ?? [];
   }
 
-  async #run(args: readonly string[]): Promise<GitResult> {
+  async #run(argsFor: (url: string) => readonly string[]): Promise<GitResult> {
     const [unsafe] = await this.unsafeSettings();
     if (unsafe !== undefined) {
       throw new GitError(
@@ -87,6 +95,13 @@ export class Remote {
           'Remove it with git config --unset.',
       );
     }
+    const result = await this.#authenticated(argsFor(this.url));
+    if (result.ok || typeof this.address === 'string' || !REDIRECTED.test(result.stderr)) return result;
+    await this.address.refresh();
+    return this.#authenticated(argsFor(this.url));
+  }
+
+  async #authenticated(args: readonly string[]): Promise<GitResult> {
     if (typeof this.token === 'string') return this.#runWith(this.token, args);
     const token = await this.token.token();
     const result = await this.#runWith(token, args);

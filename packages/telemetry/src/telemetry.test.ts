@@ -32,6 +32,13 @@ test.each([
   expect(redact(text)).toBe(redacted);
 });
 
+test('a secret that is learnt later is hidden whole, and the earlier ones still are', () => {
+  const learning = redactor(['first-token']);
+  expect(learning('first-token-renewed')).toBe('***-renewed');
+  learning.learn('first-token-renewed');
+  expect(learning('first-token-renewed, first-token')).toBe('***, ***');
+});
+
 test('OBS-6 entries at or above the level go to stderr and the file, one line each, on their channel', async () => {
   const { log, close } = openLog({ level: 'info', directory: join(directory, 'new'), redact });
   log.debug('hidden');
