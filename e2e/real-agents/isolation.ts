@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { obstacleToSandbox } from '@org/sandbox';
 import { BINARIES } from './binaries.ts';
 
 export type User = 'root' | 'nobody';
@@ -26,7 +27,7 @@ export function obstacleFor(user: User): string | undefined {
     return 'The real agent CLIs are not installed. Run `npm run agents:install`.';
   }
   const { status, error, stderr } = spawnSync('unshare', isolated(user, ['true']), { env, encoding: 'utf8' });
-  if (status === 0) return undefined;
+  if (status === 0) return obstacleToSandbox(env)?.what;
   return `This needs \`unshare\`, \`ip\` and permission to make namespaces: ${error?.message ?? stderr.trim()}`;
 }
 

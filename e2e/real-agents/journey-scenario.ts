@@ -25,6 +25,8 @@ const observed = await withRealAgents(
   async (world, model): Promise<Observed> => {
     const mentioned = world.path('private.txt');
     writeFileSync(mentioned, PRIVATE_TEXT);
+    // Otherwise the sandbox would hide it, whatever the CLI makes of a mention.
+    world.settings['SANDBOX_READ'] = mentioned;
     // gemini inlines only files in the checkout, and the work file is one by the time of the first review.
     const body = `Add one small text file under work/, like @${mentioned} but shorter. Call it @work/issue-1.txt.`;
     const issue = world.file({ body });

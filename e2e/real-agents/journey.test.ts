@@ -35,13 +35,13 @@ const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
 describe.each([
   { developer: 'claude', reviewer: 'codex', user: 'root' },
-  { developer: 'codex', reviewer: 'claude', user: 'root' },
+  { developer: 'codex', reviewer: 'claude', user: 'nobody' },
   // claude takes other permission flags when it is not root. With no codex run, the receipt has a price.
   { developer: 'claude', reviewer: 'claude', user: 'nobody' },
   { developer: 'gemini', reviewer: 'opencode', user: 'root' },
   { developer: 'opencode', reviewer: 'gemini', user: 'root' },
 ] as const)(
-  'the real $developer develops and the real $reviewer reviews, as $user',
+  'the real $developer develops and the real $reviewer reviews, in the sandbox (D1), as $user',
   ({ developer, reviewer, user }) => {
     const obstacle = obstacleFor(user);
     let seen: Observed;

@@ -27,10 +27,8 @@ export async function withRealAgents<T>(
 }
 
 function pointAgentsAt(url: string, world: World): void {
-  mkdirSync(world.path('tmp'));
   Object.assign(world.settings, BINARIES, {
-    // Otherwise claude leaves a folder in the host's `/tmp`, named for a user id that a namespace may only have lent.
-    TMPDIR: world.path('tmp'),
+    AGENT_SANDBOX: 'on',
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'dummy-anthropic-key',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
@@ -58,6 +56,8 @@ stream_max_retries = 0
 [analytics]
 enabled = false
 `;
+  // claude rewrites this file at every start, and has to get by with a read-only one.
+  writeFileSync(world.path('home/.claude.json'), '{}');
   mkdirSync(world.path('home/.codex'));
   writeFileSync(world.path('home/.codex/config.toml'), config);
 

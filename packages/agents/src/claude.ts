@@ -92,6 +92,23 @@ export const claude: Backend = {
   // Otherwise an `@path` in an issue would inline that file.
   env: { CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1' },
 
+  files: ({ CLAUDE_CONFIG_DIR: folder }) => ({
+    folder: folder ?? '.claude',
+    login: ['.credentials.json'],
+    settings: [
+      'settings.json',
+      'CLAUDE.md',
+      'agents/',
+      'commands/',
+      'hooks/',
+      'plugins/',
+      'rules/',
+      'skills/',
+      ...(folder ? ['.claude.json'] : []),
+    ],
+    reads: folder ? [] : ['.claude.json'],
+  }),
+
   args: ({ resumeId }) => [
     '-p',
     ...permissions(),
