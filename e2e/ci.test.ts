@@ -128,7 +128,7 @@ test('EV-16 CI that cannot be read is not green', async () => {
 });
 
 test('EV-16 a conflicted pull request, on which no workflow runs, is not green', async () => {
-  const world = await worldWith();
+  const world = await worldWith({ settings: { BASE_SYNC: 'off' } });
   world.agents.script = inTurn('documenting', async () => {
     await world.repo.commit('main', { files: { [workFile({ issue: 1 })]: 'clash\n' }, message: 'Clash' });
     return undefined;
@@ -136,4 +136,13 @@ test('EV-16 a conflicted pull request, on which no workflow runs, is not green',
   const issue = world.file();
   await world.settle();
   expect([issue.park, issue.pings]).toEqual(['unmergeable', []]);
+});
+
+test('D12 a check that first shows up and fails after the ping goes to the developer', async () => {
+  const world = await worldWith();
+  const issue = world.file();
+  await world.settle();
+  await check(world, issue.branch, 'nightly', 'failure', 'it broke');
+  await world.settle();
+  expect([issue.runs[4]?.prompt, issue.pings.length]).toEqual([expect.stringContaining('it broke'), 2]);
 });

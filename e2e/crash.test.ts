@@ -1,4 +1,4 @@
-import { BOT, crashTest, FAULTS, type Journey } from '@org/testing';
+import { BOT, crashTest, FAULTS, World, type Journey } from '@org/testing';
 import { describe, expect, test } from 'vitest';
 import * as journeys from './journeys.ts';
 import { cli } from './setup.ts';
@@ -27,6 +27,19 @@ describe('a fault at any write does no harm', { timeout: 3_600_000 }, () => {
   );
 });
 
+describe('a fault at any write of a rebase does no harm', { timeout: 3_600_000 }, () => {
+  test.for([
+    'cleanRebase',
+    'conflictResolved',
+    'baseMovesMidRebase',
+    'pushMidRebase',
+    'mergedMidRebase',
+    'killedInGitRebase',
+  ] as const)('SYNC-7 %s', async (name) => {
+    expect(await harmsOf(journeys[name])).toEqual([]);
+  });
+});
+
 test('the crash harness finds the harm in a client that repeats a write blindly', async () => {
   const { harms } = await crashTest(
     {
@@ -41,4 +54,12 @@ test('the crash harness finds the harm in a client that repeats a write blindly'
     { faults: ['killed before', 'response lost'] },
   );
   expect(harms).toMatchObject([{ fault: 'response lost', differences: [`extra: #1 ${BOT}: Hello`] }]);
+});
+
+test('a world fails if a secret gets out', async () => {
+  const world = await World.create({ cli, settings: { PLANTED_SECRET: undefined } });
+  world.agents.indiscreet = true;
+  world.file();
+  await world.settle();
+  await expect(world.close()).rejects.toThrow('A secret got out');
 });

@@ -347,3 +347,52 @@ test('IN-17 EV-4 a reviewer that timed out is tried again by itself, with one fo
     expect.stringMatching(/^[^@]*cleared up[^@]*$/),
   ]);
 });
+
+test.for(['documenting', 'validating'])(
+  'IN-11 IN-13 a comment during a run in %s that then fails is drift, not the answer to its park',
+  async (stage) => {
+    const world = await worldWith();
+    const issue = world.file();
+    world.agents.script = inTurn(stage, () => (issue.reply('Support CSV too.'), {}));
+    await world.settle();
+    expect(runsGiven(issue, 'Support CSV too.').map((run) => [run.stage, run.role])).toEqual([
+      ['validating', 'developer'],
+    ]);
+    expect(issue.pings).toHaveLength(1);
+  },
+);
+
+test('IN-7 an answer that went to a CLI which died at once is given again after continue', async () => {
+  const world = await worldWith({
+    script: inTurn(
+      'implementing',
+      () => 'Which file?',
+      () => ({ stderr: 'cannot start', exitCode: 1 }),
+    ),
+  });
+  const issue = await inReview(world);
+  issue.reply('The blue one.');
+  await world.settle();
+  expect([issue.park, issue.runs.length]).toEqual(['agent_silent', 3]);
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  expect([issue.runs[3]?.prompt, issue.pings.length]).toEqual([expect.stringContaining('The blue one.'), 1]);
+});
+
+test('EV-4 the developer hears later of what was said to a reviewer', async () => {
+  const world = await worldWith({ script: inTurn('validating', () => 'VERDICT: APPROVED', requestChanges) });
+  const issue = await inReview(world);
+  issue.reply('Be strict about names.');
+  await world.settle();
+  expect(issue.runs.slice(3).map(({ prompt }) => prompt.includes('Be strict'))).toEqual([true, true, true, false]);
+});
+
+test('REP-11 an ACK for work that has not passed its review goes back to review', async () => {
+  const [reviews, fixes] = [inTurn('validating', () => 'Hmm.'), inTurn('fixing', ack)];
+  const world = await worldWith({ script: (call) => reviews(call) ?? fixes(call) });
+  const issue = await inReview(world);
+  world.repo.comment(OPERATOR, issue.pull.number, 'Is this right?');
+  issue.relabel('workflow:fixing');
+  await world.settle();
+  expect([issue.runStages.slice(3), issue.pings.length]).toEqual([AGAIN, 1]);
+});

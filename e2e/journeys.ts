@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import {
   approve,
   commit,
@@ -120,5 +121,118 @@ export const reviewCapLifted: Journey = {
     expect(issue.park).toBe('review_cap');
     issue.reply('/orchestrator add-review-rounds 1');
     await pinged(world, issue, 1, 'implementing validating fixing validating documenting');
+  },
+};
+
+const moveBase = (world: World, path: string) =>
+  world.repo.commit('main', { files: { [path]: 'theirs\n' }, message: `Add ${path}` });
+const FIRST = 'implementing validating documenting';
+const REFRESHED = `${FIRST} validating validating documenting`;
+
+/** An issue that has been pinged, and whose base has then moved. */
+async function behind(world: World, path = 'other.txt'): Promise<IssueView> {
+  const issue = world.file();
+  await world.settle();
+  await moveBase(world, path);
+  return issue;
+}
+
+/** Acts once, when the daemon first sends a push, and then leaves that request to whoever was watching before. */
+function atNextPush(world: World, act: () => Promise<unknown>): void {
+  const { intercept } = world.forge;
+  world.forge.intercept = async (request) => {
+    if (request.kind === 'git' && request.write) {
+      world.forge.intercept = intercept;
+      await act();
+    }
+    return intercept?.(request);
+  };
+}
+
+async function isOnBase(world: World, issue: IssueView): Promise<boolean> {
+  return (await world.git(world.repo.gitDirectory, 'rev-list', `${issue.branch}..main`)) === '';
+}
+
+export const cleanRebase: Journey = {
+  cli,
+  settings: BRIEF,
+  async play(world) {
+    const issue = await behind(world);
+    await pinged(world, issue, 2, REFRESHED);
+    expect(await isOnBase(world, issue)).toBe(true);
+  },
+};
+
+export const conflictResolved: Journey = {
+  cli,
+  settings: BRIEF,
+  async play(world) {
+    const issue = await behind(world, 'work/issue-1.txt');
+    await pinged(world, issue, 2, `${FIRST} resolving_conflict validating validating documenting`);
+    expect(await world.git(world.repo.gitDirectory, 'show', `${issue.branch}:work/issue-1.txt`)).toBe(
+      'theirs\nfeat: add the work file',
+    );
+  },
+};
+
+export const baseMovesMidRebase: Journey = {
+  cli,
+  settings: BRIEF,
+  async play(world) {
+    const issue = await behind(world);
+    atNextPush(world, () => moveBase(world, 'another.txt'));
+    await pinged(world, issue, 2, REFRESHED);
+    expect(await isOnBase(world, issue)).toBe(true);
+  },
+};
+
+export const pushMidRebase: Journey = {
+  cli,
+  settings: BRIEF,
+  async play(world) {
+    const issue = await behind(world);
+    atNextPush(world, () => world.repo.commit(issue.branch, { files: { 'mine.txt': 'mine' }, message: 'Mine' }));
+    await pinged(world, issue, 2, REFRESHED);
+    expect([await issue.subjects(), await isOnBase(world, issue)]).toEqual([['feat: add the work file', 'Mine'], true]);
+  },
+};
+
+export const mergedMidRebase: Journey = {
+  cli,
+  settings: BRIEF,
+  async play(world) {
+    const issue = await behind(world);
+    atNextPush(world, () => issue.merge());
+    await world.settle();
+    expect([issue.labels, issue.runStages.join(' '), issue.pullPosts.join().includes('Rebased')]).toEqual([
+      ['done'],
+      FIRST,
+      false,
+    ]);
+    expect([existsSync(issue.worktree), await world.repo.head(issue.branch)]).toEqual([false, undefined]);
+  },
+};
+
+export const killedInGitRebase: Journey = {
+  cli,
+  settings: BRIEF,
+  async play(world) {
+    // A merge driver runs in the middle of `git rebase`. This one kills git and the daemon there, once.
+    const [driver, stuck] = [world.path('driver'), world.path('stuck')];
+    writeFileSync(
+      driver,
+      `#!/bin/sh\nif test -f .git && mkdir ${stuck} 2>/dev/null; then echo $PPID > ${stuck}/git; exec sleep 5; fi\nexec git merge-file "$@"\n`,
+      { mode: 0o755 },
+    );
+    const issue = await behind(world, 'work/issue-1.txt');
+    await world.git(world.clone, 'config', 'merge.slow.driver', `exec ${driver} %A %O %B`);
+    await world.git(world.clone, 'config', 'merge.default', 'slow');
+
+    const settled = world.settle();
+    await world.until(() => existsSync(`${stuck}/git`) && readFileSync(`${stuck}/git`, 'utf8'), 300_000);
+    const stopped = world.daemons.at(-1)?.stop('SIGKILL');
+    process.kill(-Number(readFileSync(`${stuck}/git`, 'utf8')), 'SIGKILL');
+    await Promise.all([stopped, settled]);
+    await pinged(world, issue, 2, `${FIRST} resolving_conflict validating validating documenting`);
   },
 };

@@ -175,9 +175,13 @@ test('OBS-3 an ending with no run posts no receipt', async () => {
 test.for([
   { left: 'a loose file', kept: true, name: 'notes.txt', committed: false },
   { left: 'an unpushed commit', kept: true, name: 'notes.txt', committed: true },
-  { left: 'an ignored file', kept: false, name: 'build.log', committed: false },
+  { left: 'an ignored file of a person’s', kept: true, name: 'notes.log', committed: false },
+  { left: 'only what a build made', kept: false, name: 'build.log', committed: false },
 ])('D9 with $left in the worktree, an ending keeps it: $kept', async ({ kept, name, committed }) => {
-  const world = await worldWith({ files: { '.gitignore': '*.log\n' } });
+  const world = await worldWith({
+    files: { '.gitignore': '*.log\n' },
+    settings: { VERIFY_COMMANDS: 'touch build.log' },
+  });
   const issue = world.file();
   await world.settle();
   writeFileSync(`${issue.worktree}/${name}`, 'mine');

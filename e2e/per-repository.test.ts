@@ -96,3 +96,29 @@ test.for(['on', 'off'])(
     expect(issue.runs[1]?.prompt).not.toMatch(new RegExp(`${world.token}|http:|wt-orchestrator`));
   },
 );
+
+test('PIN-9 a reply to a set-up that still fails gets one more try and one more notice', async () => {
+  const world = await worldWith({ settings: { WORKTREE_SETUP_COMMANDS: 'false' } });
+  const issue = world.file();
+  await world.settle();
+  issue.reply('Try again.');
+  await world.settle();
+  expect(issue.posts.filter((post) => post.includes('setup_failed'))).toHaveLength(2);
+});
+
+test.for(['paused', 'closed'])(
+  'LBL-3 TICK-6 no agent starts on an issue that was %s during its set-up',
+  async (what) => {
+    const world = await worldWith();
+    const [begun, go] = [world.path('begun'), world.path('go')];
+    world.settings['WORKTREE_SETUP_COMMANDS'] = `touch ${begun}; sh -c 'until test -f ${go}; do sleep 0.05; done'`;
+    const issue = world.file();
+    const settled = world.settle();
+    await world.until(() => existsSync(begun));
+    if (what === 'paused') issue.label('paused');
+    else issue.edit({ state: 'closed' });
+    writeFileSync(go, '');
+    await settled;
+    expect(issue.runs).toEqual([]);
+  },
+);

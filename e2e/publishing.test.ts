@@ -227,3 +227,25 @@ test('GIT-1 hooks and an fsmonitor that an agent plants are never run by the dae
   await world.settle();
   expect([issue.pings.length, existsSync(proof)]).toEqual([1, false]);
 });
+
+test.for(['at rest', 'during a fix'])(
+  'GIT-3 a commit that a person takes off the branch %s is not pushed again',
+  async (when) => {
+    const world = await worldWith({ settings: { SQUASH_ON_APPROVAL: 'off' } });
+    const issue = world.file();
+    await world.settle();
+    const ours = (await world.repo.head(issue.branch)) ?? '';
+    await world.repo.commit(issue.branch, { files: { 'oops.txt': 'x' }, message: 'Oops' });
+    await world.settle();
+    const takeOff = async () =>
+      void (await world.git(world.repo.gitDirectory, 'update-ref', `refs/heads/${issue.branch}`, ours));
+    if (when === 'at rest') await takeOff();
+    else world.agents.script = inTurn('fixing', takeOff);
+    issue.reply('Add a line.');
+    await world.settle();
+    expect([(await issue.subjects()).includes('Oops'), issue.park]).toEqual([
+      false,
+      when === 'at rest' ? undefined : 'diverged_branch',
+    ]);
+  },
+);

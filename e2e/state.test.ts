@@ -175,3 +175,13 @@ test('losing the host’s disk costs nothing at rest: the worktree is rebuilt fr
   expect(issue.pings).toHaveLength(2);
   expect(await world.git(world.repo.gitDirectory, 'show', `${issue.branch}:work/issue-1.txt`)).toMatch(/^feat.*\nfix/);
 });
+
+test('a write that GitHub keeps refusing reaches a person', async () => {
+  const world = await worldWith({ settings: { POLL_INTERVAL: '600' } });
+  const issue = world.file();
+  world.forge.intercept = ({ write, path }) =>
+    write && path.endsWith('/issues/2/comments') ? { status: 403, message: 'Locked' } : undefined;
+  world.start();
+  await world.until(() => issue.park);
+  expect([issue.park, issue.posts.at(-1)]).toEqual(['step_failed', expect.stringContaining('Locked')]);
+});

@@ -1,8 +1,9 @@
 import type { EventRecord, Sink } from '@org/registry';
 import { jsonlWriter, type Redact } from '@org/telemetry';
 
-const ANALYTICS_EVENTS = /^(stage_enter|stage_evaluation|agent_exit|park_awaiting_human|agent_run_budget)$/;
-const NOT_AUDITED = /^stage_evaluation$/;
+const ANALYTICS_EVENTS =
+  /^(stage_enter|stage_evaluation|agent_exit|park_awaiting_human|agent_run_budget|terminal_artifact_cleanup)$/;
+const NOT_AUDITED = /^(stage_evaluation|terminal_artifact_cleanup)$/;
 
 export function auditSink(path: string, redact: Redact): Sink {
   const write = jsonlWriter(path, redact);

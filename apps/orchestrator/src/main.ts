@@ -1,8 +1,16 @@
 import { LOG_LEVELS, type LogLevel } from '@org/telemetry';
 import { cac } from 'cac';
 import manifest from '../package.json' with { type: 'json' };
+import type { Host } from './host.ts';
 
 const BAD_ARGUMENTS = 2;
+
+interface Options {
+  readonly logLevel: unknown;
+  readonly once?: boolean;
+  readonly dryRun?: boolean;
+  readonly cleanupTerminalArtifacts?: boolean;
+}
 
 class UsageError extends Error {}
 
@@ -13,19 +21,36 @@ function logLevelOf(given: unknown): LogLevel {
   return level;
 }
 
+/** Commands are loaded late, so that `--help` is quick and needs no valid settings. */
+async function onHost(options: Options, command: (host: Host) => Promise<number>): Promise<number> {
+  const logLevel = logLevelOf(options.logLevel);
+  return (await import('./host.ts')).withHost(logLevel, command);
+}
+
+async function cleanup(options: Options): Promise<number> {
+  const { cleanupCommand } = await import('./cleanup.ts');
+  return onHost(options, (host) => cleanupCommand(host, options.dryRun === true));
+}
+
 async function main(argv: string[]): Promise<number> {
   const cli = cac('orchestrator').version(manifest.version).help();
+  cli.option('--log-level <level>', LOG_LEVELS.join(', '), { default: 'info' });
   cli
     .command('serve', 'Turn the issues of the configured repositories into reviewed pull requests')
     .alias('!')
     .option('--once', 'Work until nothing can move without waiting, then exit')
-    .option('--log-level <level>', LOG_LEVELS.join(', '), { default: 'info' })
-    .action(async (options: { once?: boolean; logLevel: unknown }) => {
-      const logLevel = logLevelOf(options.logLevel);
-      // Loaded late, so that `--help` is quick and needs no valid settings.
+    .option('--cleanup-terminal-artifacts', 'The same as the cleanup command')
+    .action(async (options: Options) => {
+      if (options.cleanupTerminalArtifacts && options.once)
+        throw new UsageError('--cleanup-terminal-artifacts excludes --once.');
+      if (options.cleanupTerminalArtifacts) return cleanup(options);
       const { serveCommand } = await import('./serve.ts');
-      return serveCommand({ once: options.once === true, logLevel });
+      return onHost(options, (host) => serveCommand(host, options.once === true));
     });
+  cli
+    .command('cleanup', 'Remove the worktrees and branches of ended issues, where all that they hold is elsewhere')
+    .option('--dry-run', 'Only say what would be removed')
+    .action(cleanup);
 
   try {
     const { args } = cli.parse(argv, { run: false });

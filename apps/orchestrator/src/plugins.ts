@@ -1,8 +1,11 @@
 import { claude, codex } from '@org/agents';
+import baseSync from '@org/base-sync';
 import ciFeedback from '@org/ci-feedback';
 import agy from '@org/backend-agy';
 import gemini from '@org/backend-gemini';
 import opencode from '@org/backend-opencode';
+import cleanup from '@org/cleanup';
+import community from '@org/community';
 import { corePlugin, executableSetting } from '@org/engine';
 import { definePlugin, type Plugin } from '@org/registry';
 import decomposing from '@org/stage-decomposing';
@@ -13,11 +16,13 @@ import implementing from '@org/stage-implementing';
 import inReview from '@org/stage-in-review';
 import pickup from '@org/stage-pickup';
 import ready from '@org/stage-ready';
+import resolvingConflict from '@org/stage-resolving-conflict';
 import validating from '@org/stage-validating';
+import { sandboxSettings } from './sandbox-settings.ts';
 import { hostSettings } from './settings.ts';
 
 /** Declares `<NAME>_BIN` for each of a plugin's backends. */
-function withExecutables(plugin: Plugin): Plugin {
+export function withExecutables(plugin: Plugin): Plugin {
   const { backends = [], settings = [] } = plugin;
   return { ...plugin, settings: [...settings, ...backends.map(({ name }) => executableSetting(name))] };
 }
@@ -25,6 +30,7 @@ function withExecutables(plugin: Plugin): Plugin {
 /** The product is these plugins on the engine. */
 export const builtInPlugins: readonly Plugin[] = [
   definePlugin({ name: 'host', settings: hostSettings }),
+  definePlugin({ name: 'sandbox', settings: sandboxSettings }),
   corePlugin,
   definePlugin({ name: 'agents', backends: [claude, codex] }),
   agy,
@@ -38,6 +44,10 @@ export const builtInPlugins: readonly Plugin[] = [
   fixing,
   documenting,
   inReview,
+  resolvingConflict,
+  baseSync,
   ciFeedback,
   endings,
+  community,
+  cleanup,
 ].map(withExecutables);

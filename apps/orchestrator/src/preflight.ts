@@ -3,11 +3,12 @@ import { AGENT_SPECS, programOf } from '@org/engine';
 import { Registry, type Plugin } from '@org/registry';
 import type { Environment } from './environment.ts';
 import { loadPlugins } from './load-plugins.ts';
-import { builtInPlugins } from './plugins.ts';
+import { builtInPlugins, withExecutables } from './plugins.ts';
 import { settingsFor } from './repo-settings.ts';
+import { sandboxProblems } from './sandbox.ts';
 import { findTargets, type Target } from './targets.ts';
 
-export type ConfiguredTarget = Target & { readonly settings: Settings };
+export type ConfiguredTarget = Target & { readonly settings: Settings; readonly path?: string };
 
 export interface Preflight {
   readonly plugins: readonly Plugin[];
@@ -19,7 +20,7 @@ export interface Preflight {
 /** Finds everything that would stop the start, so that it can all be reported at once. */
 export async function preflight(environment: Environment): Promise<Preflight> {
   const problems = [...environment.problems];
-  const plugins = [...builtInPlugins, ...(await loadPlugins(environment.settings, problems))];
+  const plugins = [...builtInPlugins, ...(await loadPlugins(environment.settings, problems)).map(withExecutables)];
   const registry = new Registry(plugins);
   const found = await findTargets(environment.settings, problems);
   const targets = found.map((target) => ({ ...target, ...settingsFor(target.slug, environment) }));
@@ -33,6 +34,7 @@ export async function preflight(environment: Environment): Promise<Preflight> {
     ),
   ]);
   problems.push(...registry.problems, ...(targets.length > 0 ? ofTargets : ofHost));
+  problems.push(...sandboxProblems(environment.settings, targets));
   return {
     plugins,
     targets,

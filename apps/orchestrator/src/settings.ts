@@ -151,7 +151,11 @@ export const ANALYTICS_LOG_PATH = sinkPath(
   '`analytics.jsonl` in `LOG_DIR`',
   'The analytics log.',
 );
-export const SELF_UPDATE = setting.flag('SELF_UPDATE', 'off', 'Whether a daemon run from a source checkout exits 0, once idle, when that source has new commits.');
+export const SELF_UPDATE = setting.flag(
+  'SELF_UPDATE',
+  'off',
+  'Whether a daemon run from a source checkout exits 0, once idle, when that source has new commits.',
+);
 export const SOURCE_BRANCH = setting.text('ORCHESTRATOR_BASE_BRANCH', 'main', 'The branch that is watched for them.');
 export const SKIP_DOTENV = setting.flag('ORCHESTRATOR_SKIP_DOTENV', 'off', 'Whether the `.env` file is left unread.');
 

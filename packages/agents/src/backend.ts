@@ -1,4 +1,5 @@
-import type { Exit } from '@org/processes';
+import type { Environment, Exit } from '@org/processes';
+import type { AgentFiles } from '@org/sandbox';
 
 export type FailureClass =
   | 'usage_limit'
@@ -75,6 +76,8 @@ export interface Backend {
   /** The variables of the daemon's environment that the CLI needs, its login among them. */
   readonly inherits: RegExp;
   readonly env?: Readonly<Record<string, string>>;
+  /** Where the CLI keeps its login, settings and sessions. Without this it has an empty home in the sandbox. */
+  files?(env: Environment): AgentFiles;
   /** The arguments that follow the operator's own. */
   args(options: RunOptions): string[];
   /** The text for stdin, where that is not the bare prompt. */

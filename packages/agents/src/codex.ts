@@ -31,6 +31,12 @@ export const codex: Backend = {
   name: 'codex',
   inherits: /^(OPENAI|CODEX)_/,
 
+  files: (env) => ({
+    folder: env['CODEX_HOME'] ?? '.codex',
+    login: ['auth.json'],
+    settings: ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md', 'prompts/', 'rules/', 'skills/'],
+  }),
+
   args: ({ resumeId }) => [
     'exec',
     '--json',

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
-import { spawnOptions, supervise, tailOf, type Launch } from '@org/processes';
+import { commandLine, spawnOptions, supervise, tailOf, type Launch } from '@org/processes';
 import type { Backend, Ending, Transcript } from './backend.ts';
 import { Reading } from './reading.ts';
 
@@ -19,7 +19,8 @@ export type AgentExit = Ending & Transcript;
 export async function runAgent(invocation: Invocation, launch: Launch): Promise<AgentExit> {
   const { backend, executable, args, prompt, resumeId } = invocation;
   const options = spawnOptions({ ...launch, env: { ...launch.env, ...backend.env } });
-  const child = spawn(executable, [...args, ...backend.args({ resumeId, timeoutMs: launch.timeoutMs })], options);
+  const words = [...args, ...backend.args({ resumeId, timeoutMs: launch.timeoutMs })];
+  const child = spawn(...commandLine(launch, executable, words), options);
   // A CLI that fails at once closes the pipe under us; its exit tells the story.
   child.stdin.on('error', () => {}).end(backend.stdin?.(prompt) ?? prompt);
 
@@ -41,12 +42,15 @@ export async function runAgent(invocation: Invocation, launch: Launch): Promise<
   return { ...ending, ...reading.finish(ending) };
 }
 
+/** An event past this is cut, and so is no JSON and is ignored. If it was the answer, the run has none. */
+const LONGEST_LINE = 32_000_000;
+
 /** Splits at line feeds only. Newer versions of `readline` also split at U+2028, which JSON strings may hold. */
 function readLines(stream: Readable, onLine: (line: string) => void): () => string {
   let unfinished = '';
   stream.setEncoding('utf8').on('data', (chunk: string) => {
     const [first = '', ...rest] = chunk.split('\n');
-    unfinished += first;
+    if (unfinished.length <= LONGEST_LINE) unfinished += first;
     for (const next of rest) {
       onLine(unfinished);
       unfinished = next;

@@ -54,6 +54,9 @@ export const agy: Backend = {
   inherits: /^(AGY|ANTIGRAVITY)_/,
   limitsAreErrors: true,
 
+  // The name of its login file is not known, so SANDBOX_WRITE has to give it.
+  files: () => ({ folder: '.gemini/antigravity-cli', login: [], settings: ['settings.json'] }),
+
   args: ({ resumeId, timeoutMs }) => [
     '--dangerously-skip-permissions',
     '--output-format',

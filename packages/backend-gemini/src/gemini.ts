@@ -57,6 +57,13 @@ export const gemini: Backend = {
   inherits: /^(GEMINI_|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_(PROJECT|LOCATION)|GEMINI_|GENAI_|VERTEX_))/,
   retryNotice: /^Attempt \d+ failed.*Retrying/,
 
+  files: ({ GEMINI_CLI_HOME: home = '.', GOOGLE_APPLICATION_CREDENTIALS: key }) => ({
+    folder: `${home}/.gemini`,
+    login: ['oauth_creds.json', 'google_accounts.json'],
+    settings: ['settings.json', '.env', 'GEMINI.md', 'commands/', 'extensions/', 'hooks/', 'policies/', 'skills/'],
+    reads: key ? [key] : [],
+  }),
+
   args: ({ resumeId }) => [
     '--output-format',
     'stream-json',

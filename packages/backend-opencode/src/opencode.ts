@@ -45,6 +45,13 @@ export const opencode: Backend = {
   inherits: /^OPENCODE_/,
   retryNotice: /message="stream error"/,
 
+  files: ({ XDG_DATA_HOME: data = '.local/share', XDG_CONFIG_HOME: config = '.config', ...env }) => ({
+    folder: `${data}/opencode`,
+    login: ['auth.json'],
+    settings: [],
+    reads: [`${config}/opencode`, env['OPENCODE_CONFIG'] ?? [], env['OPENCODE_CONFIG_DIR'] ?? []].flat(),
+  }),
+
   args: ({ resumeId }) => [
     'run',
     '--format',

@@ -1,4 +1,4 @@
-import { codeBlock, inlineCode, paragraphs } from '@org/prompts';
+import { codeBlock, endOf, inlineCode, paragraphs } from '@org/prompts';
 import type { CheckResult, Issue } from '@org/registry';
 
 const LOGS_SHOWN = 5;
@@ -27,9 +27,11 @@ function tailOf(log: string): string {
     .split(/\r?\n/)
     .map((line) => line.replace(/^\d{4}-\S+Z /, '').replaceAll(/\p{Cc}\[[\d;]*[A-Za-z]|(?!\t)\p{Cc}/gu, ''));
   const lastError = lines.findLastIndex((line) => line.startsWith('##[error]'));
-  return lines
-    .slice(0, lastError === -1 ? undefined : lastError + 1)
-    .join('\n')
-    .trim()
-    .slice(-TAIL_LENGTH);
+  return endOf(
+    lines
+      .slice(0, lastError === -1 ? undefined : lastError + 1)
+      .join('\n')
+      .trim(),
+    TAIL_LENGTH,
+  );
 }

@@ -11,6 +11,10 @@ const SHORTEST_NAP_MS = 500;
 
 export const ciFacts = {
   ci_round: fact.count,
+  /** The failures that the ping named as the base's too. They stay excused when the base is mended. */
+  ci_excused: v.array(fact.text),
+  /** Rounds for checks that failed after a ping. A ping does not reset these, or they would never run out. */
+  ci_late_round: fact.count,
   /** When the wait began, if that was not at our own push. */
   ci_wait: v.object({ sha: fact.sha, since: fact.time }),
 };
@@ -51,20 +55,46 @@ export async function gateOnCi(issue: Issue): Promise<Wait | Plan | Pass> {
   if (!issue.setting(CI_FEEDBACK)) return pass();
   const standing = await standingOf(issue);
   if (standing === 'forbidden') return plan().park('ci_unreadable');
-  if (standing.failed.length > 0) return handOver(issue, standing);
+  if (standing.failed.length > 0) return handOver(issue, standing, 'ci_round');
 
   const { inherited, pending, absent, sparse } = standing;
   const held = pending.length > 0 || absent || sparse ? holdFor(issue, standing) : undefined;
   const notes = inherited.length > 0 ? [`Failing here, and on the base branch too: ${namesOf(inherited)}.`] : [];
-  return held ?? pass({ notes, changes: [{ unset: ['ci_round', 'ci_wait'] }] });
+  return (
+    held ??
+    pass({
+      notes,
+      changes: [{ unset: ['ci_round', 'ci_wait'], set: { ci_excused: inherited.map(({ name }) => name) } }],
+    })
+  );
 }
 
-async function handOver(issue: Issue, { head, failed }: Standing): Promise<Plan> {
-  const number = ((issue.state as CiFacts).ci_round ?? 0) + 1;
+/** A check can first show up, and fail, after the ping has gone out. */
+export async function watchCi(issue: Issue): Promise<Plan | undefined> {
+  const { head } = await issue.git.remote();
+  const checks = head && issue.setting(CI_FEEDBACK) ? await issue.ci.checks(head) : [];
+  const { ci_excused: excused = [] } = issue.state as CiFacts;
+  if (checks === 'forbidden' || !checks.some(({ name, state }) => state === 'failed' && !excused.includes(name)))
+    return undefined;
+  const standing = await standingOf(issue);
+  return standing !== 'forbidden' && standing.failed.length > 0
+    ? handOver(issue, standing, 'ci_late_round')
+    : undefined;
+}
+
+async function handOver(
+  issue: Issue,
+  { head, failed }: Standing,
+  counter: 'ci_round' | 'ci_late_round',
+): Promise<Plan> {
+  const number = ((issue.state as CiFacts)[counter] ?? 0) + 1;
   const of = issue.setting(MAX_CI_ROUNDS);
   const findings = await findingsOf(issue, failed);
   if (number > of && !wasContinued(issue, 'ci_failed')) return plan().park('ci_failed', findings);
-  const counted = plan().about(head).set<CiFacts>({ ci_round: number }).ifNoRoom('ci_failed');
+  const counted = plan()
+    .about(head)
+    .set<CiFacts>({ [counter]: number })
+    .ifNoRoom('ci_failed');
   return requestChanges(issue, { by: 'CI', findings, round: { number, of: Math.max(of, number) } }, counted);
 }
 

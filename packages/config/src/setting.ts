@@ -12,6 +12,8 @@ export interface Setting<T = unknown> {
   readonly shownDefault?: string;
   /** Whether a blank value is a choice of its own, and so does not select the fallback. */
   readonly keepsBlank?: boolean;
+  /** Another variable that must be set whenever this one is. */
+  readonly needs?: string;
   readonly schema: v.GenericSchema<string, T>;
 }
 

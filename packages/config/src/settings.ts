@@ -20,7 +20,13 @@ export class Settings {
   constructor(readonly variables: Variables) {}
 
   problems(declared: Iterable<Setting>): Problem[] {
-    return [...declared].map((one) => this.#parse(one)).flatMap((one) => ('problem' in one ? [one.problem] : []));
+    return [...declared].flatMap((one) => {
+      const parsed = this.#parse(one);
+      if ('problem' in parsed) return [parsed.problem];
+      const { name, needs } = one;
+      const isAlone = needs !== undefined && this.variables[name]?.trim() && !this.variables[needs]?.trim();
+      return isAlone ? [{ what: `${name} is set, and ${needs} is not.`, fix: 'Set both, or neither.' }] : [];
+    });
   }
 
   get<T>(wanted: Setting<T>): T {

@@ -2,14 +2,7 @@ import { plan, type Issue, type Plan, type PullRequest } from '@org/registry';
 import type { Candidate } from './facts.ts';
 import { deliverReport, type PendingReport } from './report.ts';
 
-export interface Offer {
-  /** The commit that the checkout is on. */
-  readonly head: string;
-  /** A rewrite of `head` with the same tree, to be pushed in its place. */
-  readonly rewrite?: string;
-  /** The requirements that the work was done for. */
-  readonly requirements: string;
-  readonly report?: PendingReport;
+interface Terms {
   readonly keepsApproval?: boolean;
   /** The park to take if the remote refuses the push, in place of `push_failed`. */
   readonly ifRefused?: string;
@@ -17,30 +10,64 @@ export interface Offer {
   readonly landing: Plan;
 }
 
-/** Saves a commit as the candidate. The engine checks it, pushes it and then carries out its landing. */
-export async function offer(issue: Issue, { head, rewrite = head, report, ...terms }: Offer): Promise<Plan> {
-  const { git, state } = issue;
-  const remote = (await git.remote()).head;
-  const isNew = await git.hasUnpublished();
-  // A push may replace our own last push, which an agent may have amended, but nothing that somebody else added.
-  const safe = !remote || remote === state.implementing_published_sha || (await git.history.contains(head, remote));
-  if (isNew && !safe) return plan().park('diverged_branch', `Ours are in \`${issue.worktree}\`.`);
+export interface Offer extends Terms {
+  /** The commit that the checkout is on. */
+  readonly head: string;
+  /** A rewrite of `head`, to be pushed in its place. */
+  readonly rewrite?: string;
+  /** A remote head that the work is a rebase of. */
+  readonly replaces?: string;
+  /** The requirements that the work was done for. */
+  readonly requirements: string;
+  readonly report?: PendingReport;
+}
 
-  const candidate: Candidate = {
-    sha: rewrite,
-    from: head,
-    lease: isNew || !remote ? remote : head,
-    stage: issue.stage.name,
-    host: issue.host,
-    requirements: terms.requirements,
-    report,
-    keeps_approval: terms.keepsApproval,
-    if_refused: terms.ifRefused,
-    landing: terms.landing.steps,
-  };
-  return plan()
-    .set({ candidate, ...(report && { developer_report_revision: report.revision }) })
+/** Saves the checkout's commit as the candidate. The engine checks it, pushes it and then carries out its landing. */
+export async function offer(issue: Issue, offered: Offer): Promise<Plan> {
+  const { head, rewrite = head, replaces, requirements, report } = offered;
+  const remote = (await issue.git.remote()).head;
+  const hasWork = await issue.git.hasUnpublished();
+  if (hasWork && remote && remote !== replaces && !(await mayReplace(issue, remote, head))) {
+    return plan().park('diverged_branch', `Ours are in \`${issue.worktree}\`.`);
+  }
+  const lease = hasWork || !remote ? remote : head;
+  return propose(issue, { sha: rewrite, from: head, lease, requirements, report, has_work: hasWork }, offered)
+    .set(report ? { developer_report_revision: report.revision } : {})
     .ifNoRoom('report_undeliverable');
+}
+
+/** The same for our own rewrite of the pull request's `head`, such as a squash or a rebase. */
+export async function offerRewrite(issue: Issue, offered: Terms & { head: string; rewrite: string }): Promise<Plan> {
+  const { head: from } = await issue.git.checkout();
+  return propose(
+    issue,
+    { sha: offered.rewrite, from, lease: offered.head, requirements: issue.inbox.requirements },
+    offered,
+  );
+}
+
+function propose({ stage, host }: Issue, commit: Omit<Candidate, 'stage' | 'host' | 'landing'>, terms: Terms): Plan {
+  const { keepsApproval, ifRefused, landing: due } = terms;
+  return plan().set({
+    candidate: {
+      ...commit,
+      stage: stage.name,
+      host,
+      keeps_approval: keepsApproval,
+      if_refused: ifRefused,
+      landing: due.steps,
+    },
+  });
+}
+
+/** A push may neither drop a commit that somebody else added, nor bring back one that they removed. */
+async function mayReplace({ git, state }: Issue, remote: string, head: string): Promise<boolean> {
+  const { history } = git;
+  const builtOn = (await history.resolve(git.builtOn() ?? remote)) ?? remote;
+  // Our own last push is ours to replace, as when an agent has amended it.
+  if (remote === builtOn) return remote === state.implementing_published_sha || history.contains(head, remote);
+  const revivesRemoved = (await history.contains(head, builtOn)) && !(await history.contains(remote, builtOn));
+  return !revivesRemoved && history.contains(head, remote);
 }
 
 /** Everything that follows the candidate's push. */

@@ -32,3 +32,8 @@ export function requestChanges(issue: Issue, { by, findings, round }: ChangeRequ
     .set({ approval: null })
     .goTo('fixing');
 }
+
+/** Whether findings or people's feedback are waiting for the developer. */
+export function hasSomethingToFix({ state, inbox }: Issue): boolean {
+  return inbox.unread.length > 0 || (state.change_request ?? state.pending_fix_at) !== undefined;
+}

@@ -1,6 +1,7 @@
 import { codeBlock, cut, paragraphs, pathList, quote, readDeveloperReply } from '@org/prompts';
 import { plan, type AgentRun, type Checkout, type Issue, type Plan } from '@org/registry';
 import { offer } from './candidate.ts';
+import { owesRebaseReport } from './rebase.ts';
 import { pendingReport } from './report.ts';
 
 /** What differs between the stages that run the developer. */
@@ -81,7 +82,7 @@ export function untidy({ branch, worktree }: Issue, { dirty, offBranch }: Checko
 
 /** Whether the branch holds work that no published report describes. */
 export async function owesReport(issue: Issue): Promise<boolean> {
-  return issue.state.developer_report_owed === true || hasUnannouncedWork(issue);
+  return issue.state.developer_report_owed === true || (await owesRebaseReport(issue)) || hasUnannouncedWork(issue);
 }
 
 /** Commits that are not on a pull request: unpushed ones, or pushed ones for which none was opened. */

@@ -25,8 +25,10 @@ const report = v.object({
 /** A commit that is waiting to be pushed, with what is due when it lands. */
 const candidate = v.object({
   sha: fact.sha,
-  /** The commit that the checkout is on. It differs from `sha` for a rewrite. */
-  from: fact.sha,
+  /** The commit that the checkout is on. It differs from `sha` for a rewrite, which needs no checkout at all. */
+  from: v.optional(fact.sha),
+  /** Whether it brings commits that the remote has never had, and is not just a report or a rewrite. */
+  has_work: v.optional(fact.flag),
   /** The remote head that the push may replace. Missing if the branch is new. */
   lease: v.optional(fact.sha),
   stage: fact.text,
@@ -47,7 +49,7 @@ const evidence = v.object({
   tree: fact.sha,
   context: fact.hash,
   content: fact.hash,
-  passed: fact.flag,
+  passed: v.optional(fact.flag),
   comment: v.optional(fact.id),
 });
 
@@ -71,6 +73,15 @@ export const deliveryFacts = {
   developer_report_current: report,
   developer_report_revision: fact.count,
   developer_report_owed: fact.flag,
+  developer_report_rewrite_debt: v.object({
+    pr: fact.id,
+    branch: fact.text,
+    previous_head: fact.sha,
+    rewritten_head: fact.sha,
+  }),
+  conflict_round: fact.count,
+  /** The head that we started a rebase from, and which its result may therefore replace. */
+  conflict_replay_from_sha: fact.sha,
 
   /** The requirements whose change people have been told of. */
   drift_announced: fact.hash,
@@ -82,6 +93,8 @@ export const deliveryFacts = {
   review_subject: subject,
   review_approved_subject: subject,
   approval,
+  /** The head that chipping-orchestrator had approved when we took the issue over. */
+  approved_elsewhere: fact.sha,
   verification_evidence_current: evidence,
   verification_evidence_revision: fact.count,
 

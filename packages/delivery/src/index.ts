@@ -10,3 +10,5 @@ export * from './pull-request.ts';
 export * from './report.ts';
 export * from './settings.ts';
 export * from './subjects.ts';
+export * from './posted-records.ts';
+export * from './rebase.ts';

@@ -6,7 +6,7 @@ const RETRYABLE = { endsOn: ['reply', 'continue'], replyTo: 'developer' } as con
 /** How any stage that runs the developer or publishes a commit can stop. */
 export const deliveryParks: Readonly<Record<string, Park>> = {
   agent_question: { ...FOR_THE_DEVELOPER, summary: 'The developer has a question.' },
-  agent_timeout: { ...RETRYABLE, summary: 'The developer ran out of time.' },
+  agent_timeout: { ...RETRYABLE, summary: 'The developer ran out of time.', freezesBase: true },
   agent_silent: { ...RETRYABLE, summary: "The developer's run ended without an answer." },
   agent_execution_failed: { ...RETRYABLE, summary: "The developer's run was cut off before it had finished." },
   dirty_worktree: {

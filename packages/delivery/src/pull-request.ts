@@ -1,5 +1,5 @@
 import { paragraphs } from '@org/prompts';
-import type { Issue, PullRequest } from '@org/registry';
+import type { Issue, PullRequest, Review } from '@org/registry';
 import { titleFor } from './subjects.ts';
 
 export async function pullRequestFor(issue: Issue, head: string): Promise<{ title: string; body: string }> {
@@ -20,4 +20,11 @@ export function describesIssue({ body }: PullRequest, { number }: Issue): boolea
 
 export function short(sha: string): string {
   return `\`${sha.slice(0, 7)}\``;
+}
+
+/** Each person's latest verdict, where it is about this head. A mere comment leaves a verdict standing. */
+export function verdictsOn({ reviews }: PullRequest, head: string): string[] {
+  const latest = new Map<string, Review>();
+  for (const review of reviews) if (review.state !== 'COMMENTED') latest.set(review.author.login, review);
+  return [...latest.values()].filter(({ commit }) => commit === head).map(({ state }) => state);
 }

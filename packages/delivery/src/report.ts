@@ -37,6 +37,7 @@ export function deliverReport(issue: Issue, candidate: Candidate, pull: PullRequ
   const settled = plan().set({
     developer_report_current: { pr: pull.number, sha, requirements, revision, mode, comment, hash },
     developer_report_owed: null,
+    developer_report_rewrite_debt: null,
   });
   if (mode === 'verified') return settled;
 

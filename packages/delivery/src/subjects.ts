@@ -1,3 +1,4 @@
+import { withoutClosers } from '@org/prompts';
 import type { Issue } from '@org/registry';
 import { PR_REF_IN_SUBJECT } from './settings.ts';
 
@@ -12,7 +13,7 @@ export async function titleFor(issue: Issue, head: string): Promise<string> {
   const [first] = await history.commits(head, [base]);
   const chosen = [first?.subject ?? '', issue.title].find((line) => PREFIXED.test(line));
   const title = chosen ?? `${prefixFor(issue, await history.recent(base, 30))}: ${issue.title}`;
-  return Array.from(withoutReferences(title, [issue.number]))
+  return Array.from(withoutClosers(withoutReferences(title, [issue.number])))
     .slice(0, LONGEST_TITLE)
     .join('');
 }

@@ -1,5 +1,5 @@
 import type { Worktree } from '@org/git-worktrees';
-import type { Comment } from '@org/github';
+import { unlessGone, type Comment, type Pull } from '@org/github';
 import {
   applyChanges,
   revisionOf,
@@ -19,8 +19,8 @@ import type { Repository } from './repository.ts';
 import { GITHUB_SETTLE_SECONDS } from './settings.ts';
 import { IssueGit } from './snapshot/git-view.ts';
 import { OwnWrites } from './snapshot/own-writes.ts';
-import { assertCloseSettled, readPull, readStanding, type Reading, type Standing } from './snapshot/reading.ts';
-import { ownComments, stateComment } from './state-comment.ts';
+import { assertCloseSettled, readPull, readStanding, type PullReading, type Reading } from './snapshot/reading.ts';
+import { ownComments, readThread, stateComment } from './state-comment.ts';
 import { mistypedKey, typed, type EngineState } from './state.ts';
 
 /** Every decision rests on these, whatever it changes. */
@@ -88,21 +88,21 @@ export class ClaimedIssue {
   }
 
   /** Reads everything afresh. A read that lacks our own recent writes has failed. */
-  async read(standing?: Standing): Promise<void> {
+  async read(): Promise<void> {
     const { repo, number, writes } = this;
     writes.assertSettled();
     const [current, comments] = await Promise.all([
-      standing ?? readStanding(repo, number, writes.expected),
-      repo.github.comments(number),
+      readStanding(repo, number, writes.expected),
+      readThread(repo, number),
     ]);
     this.#takeState(comments);
 
     const { pr_number: pullNumber } = this.state;
     const wanted = pullNumber !== undefined && !current.stage.traits.terminal;
-    const pull = wanted ? await readPull(repo, await repo.github.pull(pullNumber)) : undefined;
-    const shown = new Set([...comments, ...(pull?.comments ?? [])].map(({ id }) => id));
-    const complete = pullNumber === undefined || pull?.record.open;
-    if (complete && writes.expected.commentIds?.some((id) => !shown.has(id))) {
+    const pull = wanted ? await this.#readPull(pullNumber) : undefined;
+    const lacks = (thread: readonly Comment[], id = 0): boolean => (thread.at(-1)?.id ?? 0) < id;
+    const newest = writes.expected.comments;
+    if (lacks(comments, newest?.issue) || (pull?.record.open && lacks(pull.comments, newest?.pull))) {
       throw new NotYet('a comment of ours does not show yet');
     }
     writes.commentsSeen();
@@ -158,10 +158,33 @@ export class ClaimedIssue {
     emit(this.repo, this.number, { stage: this.#reading?.stage.name, ...event });
   }
 
+  /** A pull request that we have just opened may not show yet. One that stays missing was never this issue's. */
+  async #readPull(number: number): Promise<PullReading | undefined> {
+    const { repo, writes } = this;
+    const read = (): Promise<Pull | undefined> => unlessGone(repo.github.pull(number));
+    const record = (await read()) ?? (writes.expiresAt === undefined ? await read() : undefined);
+    if (record) return readPull(repo, record);
+    if (writes.expiresAt !== undefined) throw new NotYet('the pull request does not show');
+    this.damage = {
+      id: this.#pinned.id ?? 0,
+      problem: `\`pr_number\` is ${number}, and there is no such pull request`,
+    };
+    return undefined;
+  }
+
+  /** We push to this branch and delete it, so it may only ever be the issue's own. */
+  #foreignBranch({ branch }: State): 'branch' | undefined {
+    // The middle part may be a name that the repository had before.
+    return !branch || new RegExp(`^orchestrator/([^/]+/)?issue-${this.number}$`).test(branch as string)
+      ? undefined
+      : 'branch';
+  }
+
   #takeState(comments: readonly Comment[]): void {
     const found = this.stateComment.find(ownComments(this.repo, comments));
-    const key = 'state' in found ? mistypedKey(found.state, this.repo.registry) : undefined;
-    const problem = 'problem' in found ? found.problem : key && `\`${key}\` holds the wrong kind of value`;
+    const key =
+      'state' in found ? (mistypedKey(found.state, this.repo.registry) ?? this.#foreignBranch(found.state)) : undefined;
+    const problem = 'problem' in found ? found.problem : key && `\`${key}\` holds a value that it may not have`;
     this.damage = problem && found.id ? { id: found.id, problem, key } : undefined;
     this.#pinned = 'state' in found && !this.damage ? found : { state: {} };
     this.#staged = [];

@@ -35,10 +35,10 @@ function outcomeOf(
   const declared = registry.commands.get(word);
   if (!declared && word !== 'continue') {
     const words = ['continue', ...registry.commands.keys()].map((known) => `\`${known}\``);
-    return `there is no such command. The commands are ${words.join(', ')}.`;
+    return `there is no such command. The commands are ${words.join(', ')}, each in a new comment.`;
   }
   // Beside words of guidance, `continue` adds nothing: the words are the reply.
-  const hasGuidance = !bare || (park && endsOn(park, 'reply') && inbox.unread.length > 0);
+  const hasGuidance = !bare || (park && endsOn(park, 'reply') && inbox.hasNews);
   if (!declared && hasGuidance && (!park || endsOn(park, 'reply'))) return { plan: plan() };
 
   if (!park) return 'this issue is not parked.';

@@ -4,10 +4,12 @@ import { failureParks } from './failures.ts';
 import { addAgentRuns, budgetParks } from './jobs/budget.ts';
 import { refusalParks } from './jobs/refusals.ts';
 import { workspaceParks } from './jobs/workspace.ts';
+import { adoptionParks } from './moving-over/adopt.ts';
 import { engineParks } from './parks.ts';
 import { publicationParks } from './publication.ts';
 import { engineSettings } from './settings.ts';
 import { engineFacts } from './state.ts';
+import { outsiderParks } from './trust/outsiders.ts';
 
 /** What the engine and the shared rules declare. Every registry starts with it. */
 export const corePlugin = definePlugin({
@@ -20,6 +22,8 @@ export const corePlugin = definePlugin({
     ...refusalParks,
     ...workspaceParks,
     ...failureParks,
+    ...outsiderParks,
+    ...adoptionParks,
     ...engineParks,
   },
   settings: [...engineSettings, ...deliverySettings],

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failedWith, REQUESTS_PER_POLL } from '@org/github';
 import type { Pass, Scheduler } from '@org/scheduler';
+import { Connections } from './connect.ts';
 import { messageOf } from './events.ts';
+import { Maintenance } from './maintenance/maintenance.ts';
 import type { RepositorySetup } from './repository.ts';
 import { ServedRepository } from './served-repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
@@ -25,25 +27,29 @@ export interface DaemonOptions {
 
 /** Polls every repository, each on its own, until stopped. Resolves with whether all of them could be served. */
 export async function serve(options: DaemonOptions): Promise<boolean> {
+  const { repositories, once, signal } = options;
+  const connections = new Connections(repositories);
+  const maintenance = new Maintenance(connections, signal);
+  await maintenance.lock.share(signal);
+
   const served = new Map<string, ServedRepository>();
-  const scheduler = options.scheduler(
-    async ({ repo, issue }, turn) => (await served.get(repo)?.pass(issue, turn)) ?? { kind: 'rest' },
-  );
-  const stop = (): void => void scheduler.stop();
-  options.signal.addEventListener('abort', stop);
+  const scheduler = options.scheduler(async ({ repo, issue }, turn) => {
+    await maintenance.over();
+    return (await served.get(repo)?.pass(issue, turn)) ?? { kind: 'rest' };
+  });
+  signal.addEventListener('abort', () => void scheduler.stop());
 
   const poll = async (setup: RepositorySetup): Promise<void> => {
-    const repo =
-      served.get(setup.slug) ?? (await ServedRepository.connect(setup, { setups: options.repositories, served }));
+    if (!once && served.has(setup.slug)) await maintenance.runIfDue(scheduler);
+    const repo = served.get(setup.slug) ?? (await ServedRepository.start(await connections.connect(setup)));
     if (!served.has(setup.slug)) setup.log.about(setup.slug).info('Serving.');
     served.set(setup.slug, repo);
     for (const issue of await repo.watcher.poll()) scheduler.hint({ repo: setup.slug, issue });
   };
-  const results = await Promise.all(
-    options.repositories.map((setup) => keepPolling(setup, options, () => poll(setup))),
-  );
-  if (options.once) await scheduler.idle();
+  const results = await Promise.all(repositories.map((setup) => keepPolling(setup, options, () => poll(setup))));
+  if (once) await scheduler.idle();
   await scheduler.stop();
+  if (once) await maintenance.runIfDue(scheduler);
   return results.every(Boolean);
 }
 
@@ -90,9 +96,6 @@ function intervalOf({ settings, github }: RepositorySetup, { repositories, paced
 }
 
 function explain(error: unknown, slug: string): string {
-  if (failedWith(error, 'unauthorized')) {
-    return 'GitHub rejected the token (401). Put a valid one in GITHUB_TOKEN or in the token file.';
-  }
   if (failedWith(error, 'gone')) return `GitHub has no repository ${slug} that the token can see. Check both.`;
   if (failedWith(error, 'unreachable')) return `${error.message} Check GITHUB_API_URL and the network.`;
   return messageOf(error);

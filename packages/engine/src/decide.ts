@@ -14,10 +14,14 @@ import { overBudget } from './jobs/budget.ts';
 import { accountFor, collectJob } from './jobs/collect.ts';
 import { backendWait } from './jobs/refusals.ts';
 import { agentRequest } from './jobs/sessions.ts';
+import { adopt } from './moving-over/adopt.ts';
 import { lifting, recovering, resumption, retrying, UNPARK } from './parks.ts';
 import { publish } from './publication.ts';
 import { snapshotOf, type Snapshot } from './snapshot/snapshot.ts';
+import { isPredecessors } from './state.ts';
 import { only, type Step } from './step.ts';
+import { wouldBeTakenUp } from './trust/listed.ts';
+import { vetOutsidersText } from './trust/outsiders.ts';
 
 /** Works out the next step, writing nothing: endings, a run's result, commands, parks, guards, and then the stage. */
 export async function decide(claimed: ClaimedIssue): Promise<Step> {
@@ -41,14 +45,17 @@ async function override(claimed: ClaimedIssue): Promise<Step | undefined> {
 async function ordinary(claimed: ClaimedIssue): Promise<Step> {
   const { repo, reading, state } = claimed;
   if (!reading.record.open || reading.stage.traits.terminal) return only(wait('the issue has ended'));
-  const collected = await collectJob(claimed);
-  if (collected) return collected;
+  if (reading.stage.label && isPredecessors(claimed.rawState) && !state.adopted_at)
+    return only(await adopt(snapshotOf(claimed)));
+  const first = (await collectJob(claimed)) ?? (await vetOutsidersText(claimed));
+  if (first) return first;
   if (state.park && state.park.stage !== reading.stage.name) return only(plan().change(UNPARK));
 
   const issue = snapshotOf(claimed);
   // An issue with no workflow label is outside the workflow, where nothing is answered.
   const answer = reading.stage.label ? answerCommand(repo, issue) : undefined;
   if (answer) return only('plan' in answer ? answer.plan : lifting(issue, answer.resumed), answer.answered);
+  if (!reading.stage.label && !wouldBeTakenUp(repo, reading.record)) return only(wait('it is not for picking up'));
   if (!issue.park) return work(claimed, issue);
 
   const resumed = await resumption(issue, issue.park);
@@ -67,10 +74,12 @@ async function retry(claimed: ClaimedIssue, parked: Snapshot, resumed: Resumptio
 
 async function work(claimed: ClaimedIssue, issue: Snapshot): Promise<Step> {
   const { stage } = claimed.reading;
-  const step =
-    (await askGuards(claimed, issue, (guard) => !guard.overrides)) ??
-    stepOf(issue, stage, (await publish(issue)) ?? (await stage.decide(issue)));
-  if (step.action.kind === 'plan') return only(step.action, { unset: ['resuming'] });
+  const guarded = await askGuards(claimed, issue, (guard) => !guard.overrides);
+  const step = guarded ?? stepOf(issue, stage, (await publish(issue)) ?? (await stage.decide(issue)));
+  // An answer to a park is for the stage, and outlasts what a guard does within it.
+  const { action } = step;
+  if (action.kind === 'plan')
+    return guarded && !action.steps.to && !action.terms.park ? step : only(action, { unset: ['resuming'] });
   const news = step.action.kind === 'launch' && announceDrift(issue);
   return news ? only(news) : step;
 }

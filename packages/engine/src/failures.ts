@@ -1,5 +1,5 @@
 import { GitError, RemoteError } from '@org/git';
-import { GitHubError } from '@org/github';
+import { failedWith, GitHubError } from '@org/github';
 import { codeBlock } from '@org/prompts';
 import { plan, type Park } from '@org/registry';
 import type { ClaimedIssue } from './claimed-issue.ts';
@@ -14,6 +14,9 @@ const FILE = 'failures';
 const TRIES = 3;
 /** Outages are common, hit every issue at once and mend themselves, so people hear only of a long one. */
 const REMOTE_PATIENCE_MS = 15 * 60_000;
+
+/** Long enough for a read that lags a write to catch up. */
+const REFUSAL_PATIENCE_MS = 5000;
 
 const KEEPS_TRYING = { endsOn: ['reply', 'continue'], retries: Infinity } as const;
 
@@ -38,8 +41,11 @@ export class Failures {
 
   async parkOrRethrow(error: unknown): Promise<void> {
     // With GitHub itself failing, there is nowhere to say so.
-    if (error instanceof GitHubError || error instanceof NotYet) throw error;
+    const isRefusal = failedWith(error, 'refused', 'gone');
+    if ((error instanceof GitHubError && !isRefusal) || error instanceof NotYet) throw error;
     const { claimed } = this;
+    // What had landed before the failure is saved, or a park that was just announced would be announced again.
+    await claimed.commit();
     const { count = 0, since = Date.now() } = this.#seen ?? {};
     this.#seen = { count: count + 1, since };
     claimed.files.write(FILE, this.#seen);
@@ -48,8 +54,11 @@ export class Failures {
     const isRemote = error instanceof RemoteError;
     const ofGit = isRemote ? 'fetch_failed' : (stage.ifUnreadable ?? 'unreadable_worktree');
     const reason = error instanceof GitError ? ofGit : 'step_failed';
-    const persists = count + 1 >= TRIES && (!isRemote || Date.now() - since >= REMOTE_PATIENCE_MS);
-    const canPark = record.open && !stage.traits.terminal && !claimed.damage && parkOf(claimed.state) !== reason;
+    const patience = isRemote ? REMOTE_PATIENCE_MS : isRefusal ? REFUSAL_PATIENCE_MS : 0;
+    const persists = count + 1 >= TRIES && Date.now() - since >= patience;
+    const isParking = claimed.state.journal?.events.some(({ event }) => event === 'park_awaiting_human');
+    const canPark =
+      !isParking && record.open && !stage.traits.terminal && !claimed.damage && parkOf(claimed.state) !== reason;
     if (!persists || !canPark) throw error;
 
     this.forget();

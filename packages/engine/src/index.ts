@@ -2,4 +2,6 @@ export { corePlugin } from './core-plugin.ts';
 export { serve, type DaemonOptions } from './daemon.ts';
 export { programOf } from './jobs/execute.ts';
 export type { RepositorySetup } from './repository.ts';
-export { AGENT_SPECS, executableSetting, MAX_COST_PER_DAY_USD, PASS_ENV } from './settings.ts';
+export { AGENT_SPECS, executableSetting, MAX_COST_PER_DAY_USD, PASS_ENV, POLL_INTERVAL } from './settings.ts';
+export { cleanUp } from './maintenance/maintenance.ts';
+export type { Swept } from './maintenance/sweep.ts';

@@ -18,9 +18,13 @@ function refSegmentOf(slug: string): string {
   return legal === segment ? segment : `${legal}__h${createHash('sha1').update(slug).digest('hex').slice(0, 16)}`;
 }
 
+/** The names that an issue's branch can have: today's, and the one from before repositories were told apart. */
+export function branchNames(slug: string, issue: number | '*'): [string, string] {
+  return [`orchestrator/${refSegmentOf(slug)}/issue-${issue}`, `orchestrator/issue-${issue}`];
+}
+
 export function branchOf(slug: string, issue: number, state: EngineState): string {
-  if (state.branch) return state.branch;
-  return state.pr_number ? `orchestrator/issue-${issue}` : `orchestrator/${refSegmentOf(slug)}/issue-${issue}`;
+  return state.branch ?? branchNames(slug, issue)[state.pr_number ? 1 : 0];
 }
 
 export function worktreePath(repo: RepositorySetup, kind: 'issue' | 'decompose', issue: number): string {

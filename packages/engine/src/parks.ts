@@ -14,6 +14,7 @@ import {
 import type { ClaimedIssue } from './claimed-issue.ts';
 import type { Repository } from './repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
+import { readInbox } from './snapshot/inbox.ts';
 import { mentionsOf, type Snapshot } from './snapshot/snapshot.ts';
 import { parkOf, typed } from './state.ts';
 import type { Step } from './step.ts';
@@ -70,8 +71,11 @@ export function withPark(claimed: ClaimedIssue, decided: Plan, terms: ParkTerms,
     retries: state.transient_failures?.count ?? 0,
     until: until === undefined ? undefined : timestamp(until + 999),
   };
+  // After a run, what arrived meanwhile is news. Any other park was decided with all the input in view.
+  const inbox = claimed.state.job ? undefined : readInbox(repo, reading, state);
   return (silent ? decided : decided.comment(notice, { saveIdAs: 'park.notice_id' }))
     .change({ set: { awaiting_human: true, park_reason: reason, park: record }, unset: ['transient_failures'] })
+    .change(inbox?.hasNews ? { set: { tried_input: inbox.digest } } : {})
     .emit('park_awaiting_human', { reason, pr_number: state.pr_number, review_round: state.review_round });
 }
 
@@ -92,9 +96,7 @@ export function waysOut({ registry }: Pick<Repository, 'registry'>, park: NamedP
 /** Whether a standing park ends now without a command, and if not, when to look again. */
 export async function resumption(issue: Snapshot, park: NamedPark): Promise<Resumption | Wait> {
   const { inbox, state, now } = issue;
-  // What was there before the park, and has been taken into account, is no reply to it.
-  const replied = inbox.edited || inbox.unread.some(({ surface, id }) => surface !== 'issue' || id > inbox.baselineId);
-  if (endsOn(park, 'reply') && replied) return { park, by: 'reply' };
+  if (endsOn(park, 'reply') && inbox.hasNews) return { park, by: 'reply' };
   if (await park.heals?.(issue)) return { park, by: 'healing' };
 
   const { at = '', retries = Infinity, until } = state.park ?? {};
@@ -111,13 +113,13 @@ export async function resumption(issue: Snapshot, park: NamedPark): Promise<Resu
 }
 
 /** Lifts a park, and keeps what ended it in the state until it has been acted on, so that a crash loses no answer. */
-export function lifting({ stage, state }: Snapshot, { park, by }: Resumption): Plan {
+export function lifting({ stage, state, inbox }: Snapshot, { park, by }: Resumption): Plan {
   const { reason, beforeRun } = park;
   if (by === 'healing' && state.park?.notice_id) return followUp(plan(), reason);
-  const lifted = plan().change(UNPARK);
+  const lifted = plan().change(UNPARK, by === 'reply' ? { set: { tried_input: inbox.digest } } : {});
   if (beforeRun) return by === 'continue' ? lifted.change({ set: { waived_limit: reason } }) : lifted;
   return by === 'reply' || by === 'continue'
-    ? lifted.change({ set: { resuming: { reason, by, stage: stage.name } } })
+    ? lifted.change({ set: { resuming: { reason, by, stage: stage.name, notice_id: state.park?.notice_id } } })
     : lifted;
 }
 

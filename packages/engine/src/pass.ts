@@ -4,15 +4,18 @@ import type { ClaimedIssue } from './claimed-issue.ts';
 import { announceDamage } from './damage.ts';
 import { decide } from './decide.ts';
 import { Failures } from './failures.ts';
+import { mendCheckout } from './jobs/move-checkout.ts';
 import { runJob } from './jobs/runner.ts';
 import { Spool } from './jobs/spool.ts';
 import { releaseScratch } from './jobs/workspace.ts';
 import { beginPlan } from './journal/begin.ts';
 import { withdrawDuplicates } from './journal/comment.ts';
 import { finishJournal } from './journal/journal.ts';
+import { respellLabel } from './moving-over/labels.ts';
 import { isHeld } from './snapshot/labels.ts';
-import { isVouchedFor } from './snapshot/reading.ts';
 import type { Journal } from './state.ts';
+import { markPull } from './trust/mark-pull.ts';
+import { labelCounts } from './trust/outsiders.ts';
 
 /** Far more than a journey from pickup to ping takes. It stops a faulty stage from writing without end. */
 const MAX_STEPS_BETWEEN_JOBS = 40;
@@ -24,9 +27,12 @@ export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcom
   const spool = new Spool(claimed.files);
   await spool.reapLeftovers();
   await claimed.read();
-  if (claimed.reading.record.isPull) return REST;
-  if (!claimed.hasState && !claimed.damage && !(await isVouchedFor(claimed.repo, claimed.reading))) return REST;
-  if (!isHeld(claimed.reading.record) && !claimed.damage) await withdrawDuplicates(claimed);
+  if (isHeld(claimed.reading.record)) return REST;
+  if (claimed.reading.record.isPull) return markPull(claimed).then(() => REST);
+  await mendCheckout(claimed);
+  await respellLabel(claimed);
+  if (!(await labelCounts(claimed))) return REST;
+  if (!claimed.damage) await withdrawDuplicates(claimed);
 
   const outcome = await takeSteps(claimed, turn);
   if (claimed.damage) return outcome;

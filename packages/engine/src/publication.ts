@@ -29,7 +29,7 @@ export async function publish(issue: Issue): Promise<Decision | undefined> {
   // Once the remote has the commit, any host can finish, with or without a checkout.
   const needsCheckout = head !== sha || (checkout.head !== undefined && candidate.host === issue.host);
   if (needsCheckout && !standsOn(checkout, candidate)) {
-    const restore = `Restore \`${issue.worktree}\` to a clean checkout of \`${from}\` on \`${issue.branch}\`.`;
+    const restore = `Restore \`${issue.worktree}\` to a clean checkout of \`${from ?? sha}\` on \`${issue.branch}\`.`;
     return plan().park('late_candidate_moved', [pathList(checkout.dirty), restore].filter(Boolean).join('\n\n'));
   }
 
@@ -50,7 +50,5 @@ export async function publish(issue: Issue): Promise<Decision | undefined> {
 /** Somebody else's commits are never overwritten. A rewrite of ours is simply let go; new work needs a person. */
 function overtaken(issue: Issue, candidate: Candidate): Decision {
   const dropped = withoutCandidate(candidate);
-  return candidate.from === candidate.lease
-    ? dropped
-    : dropped.park('diverged_branch', `Ours are in \`${issue.worktree}\`.`);
+  return candidate.has_work ? dropped.park('diverged_branch', `Ours are in \`${issue.worktree}\`.`) : dropped;
 }

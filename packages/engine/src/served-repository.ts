@@ -1,51 +1,37 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { failedWith, sameName, unlessGone } from '@org/github';
-import type { Sibling } from '@org/registry';
+import { failedWith } from '@org/github';
 import { tryClaim, type Outcome, type Turn } from '@org/scheduler';
+import { bootstrapLabels } from './bootstrap-labels.ts';
 import { ClaimedIssue } from './claimed-issue.ts';
 import { messageOf } from './events.ts';
-import { HostLedger } from './jobs/host-ledger.ts';
 import { NotYet } from './not-yet.ts';
+import { OutOfReach } from './out-of-reach.ts';
 import { runPass } from './pass.ts';
-import type { Repository, RepositorySetup } from './repository.ts';
+import type { Repository } from './repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
 import { isHeld } from './snapshot/labels.ts';
+import { checkFirstStart } from './trust/first-start.ts';
 import { Watcher } from './watcher.ts';
-
-interface Neighbours {
-  readonly setups: readonly RepositorySetup[];
-  readonly served: ReadonlyMap<string, ServedRepository>;
-}
 
 /** A repository that has answered: it is polled, and its issues get their passes. */
 export class ServedRepository {
   readonly watcher: Watcher;
   /** Each issue's last failure, so that one which persists is logged once. */
-  readonly #failures = new Map<number, string>();
+  readonly #failures = new Map<number, { readonly message: string; readonly rev?: number }>();
+  readonly #outOfReach: OutOfReach;
 
-  private constructor(
-    private readonly repo: Repository,
-    readonly isPrivate: boolean,
-  ) {
+  private constructor(private readonly repo: Repository) {
     this.watcher = new Watcher(repo);
+    this.#outOfReach = new OutOfReach(repo.github);
   }
 
-  static async connect(setup: RepositorySetup, others: Neighbours): Promise<ServedRepository> {
-    const { github, clone, baseBranch, slug } = setup;
-    const self = await github.client.viewer();
-    const { id, private: isPrivate = true } = await github.describe();
-    if (!(await clone.remoteHeads([baseBranch])).has(baseBranch)) {
-      throw new Error(`${slug} has no branch "${baseBranch}". Set the base branch to one that it has.`);
-    }
-    await createLabels(setup);
-    const host = join(setup.worktreesDirectory, '.orchestrator');
-    // What a public repository's agents read can end up in public, so they are not pointed at private code.
-    const siblings = (): Sibling[] =>
-      others.setups
-        .filter((other) => other !== setup && (isPrivate || others.served.get(other.slug)?.isPrivate === false))
-        .map((other) => ({ slug: other.slug, baseBranch: other.baseBranch, clone: other.clone.options.directory }));
-    const ledger = new HostLedger(join(host, 'ledger'));
-    return new ServedRepository({ ...setup, self, siblings, ledger, hostDirectory: join(host, String(id)) }, isPrivate);
+  static async start(repo: Repository): Promise<ServedRepository> {
+    const labels = await repo.github.labels();
+    await checkFirstStart(repo, labels);
+    mkdirSync(repo.hostDirectory, { recursive: true, mode: 0o700 });
+    await bootstrapLabels(repo, labels);
+    return new ServedRepository(repo);
   }
 
   async pass(issue: number, turn: Turn): Promise<Outcome> {
@@ -56,8 +42,10 @@ export class ServedRepository {
       claim = tryClaim(join(repo.hostDirectory, 'claims'), `issue-${issue}`);
       if (!claim) return { kind: 'rest', until: Date.now() + repo.settings.get(POLL_INTERVAL) * 1000 };
       claimed = new ClaimedIssue(repo, issue, turn.signal);
+      if (await this.#outOfReach.isStillLocked(issue)) return { kind: 'rest' };
       const outcome = this.#afterPass(claimed, await runPass(claimed, turn));
       this.#failures.delete(issue);
+      this.#outOfReach.reached(issue);
       return outcome;
     } catch (error) {
       return await this.#afterFailure(issue, claimed, error);
@@ -88,43 +76,27 @@ export class ServedRepository {
       return { ...retry, notBefore: error.notBefore };
     }
     if (failedWith(error, 'rate_limited')) return { ...retry, notBefore: error.retryAt };
-    if (failedWith(error, 'gone') && this.#failures.has(issue) && (await this.#isGone(issue))) {
-      log.info('The issue was deleted or moved away, and is let go.');
-      this.watcher.forget(issue);
+    const reach = await this.#outOfReach.explain(error, issue, claimed?.state.pr_number);
+    if (reach?.kind === 'missing') return retry;
+    if (reach) {
+      if (reach.news) log.info(reach.news);
       this.#failures.delete(issue);
-      claimed?.files.removeAll();
+      // A locked issue stays watched, so that the unlocking of its pull request is noticed too.
+      if (reach.kind === 'locked' && reach.open) this.watcher.track(issue, claimed?.state.pr_number);
+      else this.watcher.forget(issue);
+      if (reach.kind === 'gone') claimed?.files.removeAll();
       return { kind: 'rest' };
     }
 
     const message = messageOf(error);
-    if (this.#failures.get(issue) !== message) {
+    const [last, rev] = [this.#failures.get(issue), claimed?.state.rev];
+    if (last?.message !== message) {
       log.warn(`${message} It will be tried again.`);
       if (error instanceof Error) log.debug(error.stack ?? '');
       claimed?.emit({ event: 'stage_evaluation', result: 'error' });
     }
-    this.#failures.set(issue, message);
-    // Here the pass itself failed, so its progress is no reason to hurry.
-    return { kind: 'retry', progressed: false };
-  }
-
-  #isGone(issue: number): Promise<boolean> {
-    return unlessGone(this.repo.github.issue(issue)).then(
-      (record) => record === undefined,
-      () => false,
-    );
-  }
-}
-
-/** Adding a label creates it anyway, only without its colour, so a refusal here stops nothing. */
-async function createLabels({ github, registry, log, slug }: RepositorySetup): Promise<void> {
-  const present = await github.labels();
-  const missing = registry.labels().filter(({ name }) => !present.some((label) => sameName(label, name)));
-  for (const label of missing) {
-    try {
-      await github.createLabel(label);
-    } catch (error) {
-      if (!failedWith(error, 'refused', 'gone', 'unreachable')) throw error;
-      log.about(slug).warn(`The label ${label.name} may not have been created. ${error.message}`);
-    }
+    this.#failures.set(issue, { message, rev });
+    // Writes may be landing although their answers are lost. After any other failure, progress is no reason to hurry.
+    return { kind: 'retry', progressed: failedWith(error, 'unreachable') && (rev ?? 0) > (last?.rev ?? Infinity) };
   }
 }

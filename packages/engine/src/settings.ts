@@ -100,6 +100,11 @@ export const WORKFLOW_TRANSITION_GUARD = setting.choice(
   'warn',
   'What happens when a stage makes a move that it has not declared.',
 );
+export const PICKUP_BACKLOG_LIMIT = setting.count(
+  'PICKUP_BACKLOG_LIMIT',
+  10,
+  'The most issues that a first start in a repository may take up unasked.',
+);
 export const POLL_INTERVAL = setting.seconds(
   'POLL_INTERVAL',
   10,
@@ -140,6 +145,7 @@ export const engineSettings: readonly Setting[] = [
   DEV_SESSION_MAX_RESUMES,
   PASS_ENV,
   WORKFLOW_TRANSITION_GUARD,
+  PICKUP_BACKLOG_LIMIT,
   POLL_INTERVAL,
   SWEEP_EVERY_N_TICKS,
   GITHUB_SETTLE_SECONDS,

@@ -1,13 +1,26 @@
 import { unlessGone, type Comment } from '@org/github';
-import { PinnedComment } from '@org/pinned-state';
+import { findState, PinnedComment, type Damaged, type Pinned } from '@org/pinned-state';
 import { isSelf, type Repository } from './repository.ts';
 import type { OwnWrites } from './snapshot/own-writes.ts';
+
+const MARKER = 'orchestrator-state';
+/** Twice what GitHub lets a thread grow to. */
+const MAX_COMMENTS = 5000;
+
+export function readThread({ github }: Repository, number: number): Promise<Comment[]> {
+  return github.comments(number, MAX_COMMENTS);
+}
+
+/** The state of an issue that is not claimed, for looking only. */
+export async function readState(repo: Repository, issue: number): Promise<Pinned | Damaged> {
+  return findState(MARKER, ownComments(repo, await readThread(repo, issue)));
+}
 
 /** The pinned comment of one issue on GitHub. Only what our own account wrote is believed. */
 export function stateComment(repo: Repository, issue: number, writes: OwnWrites): PinnedComment {
   const { github } = repo;
-  const pinned: PinnedComment = new PinnedComment('orchestrator-state', {
-    list: async () => ownComments(repo, await github.comments(issue)),
+  const pinned: PinnedComment = new PinnedComment(MARKER, {
+    list: async () => ownComments(repo, await readThread(repo, issue)),
     get: (id) => unlessGone(github.comment(id)),
     create: (body) => save(() => github.createComment(issue, body)),
     update: (id, body) => save(() => github.updateComment(id, body)),

@@ -48,13 +48,24 @@ export const engineFacts = {
   job,
   park,
   /** A person's answer to a park, until the run or the plan that it led to has finished. */
-  resuming: v.object({ reason: fact.text, by: v.picklist(['reply', 'continue']), stage: fact.text }),
+  resuming: v.object({
+    reason: fact.text,
+    by: v.picklist(['reply', 'continue']),
+    stage: fact.text,
+    notice_id: v.optional(fact.id),
+  }),
+  /** Names unread input that has had its chance to move the issue, and so ends no park. It is still unread. */
+  tried_input: fact.hash,
   /** The limit that `continue` has set aside for the next run. */
   waived_limit: fact.text,
   /** The backend whose refusal the park is about. */
   refused_by: fact.text,
   transient_failures: v.object({ count: fact.count, retry_at: fact.time }),
   issue_unpriced_usd: v.pipe(v.number(), v.minValue(0)),
+  /** Digests of an outsider's title and body: as a trusted person cleared them, and as they were last asked to. */
+  vouched_text: fact.hash,
+  unvouched_text: fact.hash,
+  adopted_at: fact.time,
   silent_park_count: fact.count,
   dev_session_retirement: v.object({ session_ids: v.array(fact.text), reason: v.nullish(fact.text) }),
   orchestrator_comment_ids: v.array(fact.id),
@@ -66,6 +77,8 @@ export const engineFacts = {
   answered_command_ids: v.array(fact.id),
   requirements_revision: fact.hash,
   dev_resume_count: fact.count,
+  /** How far down the issue's thread the developer's session has been shown. */
+  dev_read_comment_id: fact.count,
   dev_session_tokens: tokens,
   decomposer_agent: fact.text,
   decomposer_session_id: fact.sessionId,
@@ -78,10 +91,18 @@ export type EngineFacts = FactsOf<typeof engineFacts>;
 export type EngineState = Facts & EngineFacts;
 export type Journal = v.InferOutput<typeof journal>;
 
+/** Records that chipping-orchestrator lays out in its own way. They are rebuilt from the comments that they point to. */
+export const FOREIGN_SHAPES = ['developer_report_current', 'verification_evidence_current'];
+
+/** Whether chipping-orchestrator wrote this state, which counts no revisions. */
+export function isPredecessors(state: State): boolean {
+  return state['rev'] === undefined && Object.keys(state).length > 0;
+}
+
 /** The first declared key that holds the wrong kind of value. Unknown keys are nobody's business. */
 export function mistypedKey(state: State, registry: Registry): string | undefined {
   for (const [key, value] of Object.entries(state)) {
-    const schema = registry.facts.get(key);
+    const schema = isPredecessors(state) && FOREIGN_SHAPES.includes(key) ? undefined : registry.facts.get(key);
     if (schema && isPresent(value) && !v.is(schema, value)) return key;
   }
   return undefined;

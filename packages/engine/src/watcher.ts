@@ -1,12 +1,16 @@
-import { ChangeFeed, type IssueRecord } from '@org/github';
+import { ChangeFeed, sameName, type IssueRecord } from '@org/github';
 import { HostFiles } from './host-files.ts';
-import { isAllowed, type Repository } from './repository.ts';
+import { bareStages } from './moving-over/labels.ts';
+import type { Repository } from './repository.ts';
 import { SWEEP_EVERY_N_TICKS } from './settings.ts';
-import { workflowLabels } from './snapshot/labels.ts';
+import { bareSpelling, workflowLabels } from './snapshot/labels.ts';
+import { markingsOf, wouldBeTakenUp } from './trust/listed.ts';
 
 /** One issue costs about six free requests to look at, so the sweep takes one every other step. */
 const STEPS_PER_ISSUE = 2;
 const STEPS_PER_LISTING = 360;
+/** A merge shows in the feeds, and is followed by a look at once. A direct push to the base shows in none. */
+const POLLS_PER_BASE_CHECK = 3;
 /** A second change within the same second moves no timestamp, so whatever changed is looked at once more. */
 const ECHO_AFTER_MS = 1500;
 
@@ -17,6 +21,7 @@ export class Watcher {
   readonly #tracked = new Map<number, number | undefined>();
   readonly #echoes = new Map<number, number>();
   #polls = 0;
+  #base?: string;
 
   constructor(private readonly repo: Repository) {
     this.#feed = new ChangeFeed(repo.github);
@@ -36,13 +41,15 @@ export class Watcher {
     if (this.#polls === 0) await this.#feed.poll();
     const listed = step % STEPS_PER_LISTING === 0 ? await this.#list() : [];
     const changed = this.#polls === 0 ? [] : await this.#changed();
+    const looksAtBase = this.#tracked.size > 0 && (changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0);
+    const behind = looksAtBase && (await this.#hasBaseMoved()) ? this.#tracked.keys() : [];
     this.#polls++;
 
     const echoes = [...this.#echoes].filter(([, due]) => due <= Date.now()).map(([issue]) => issue);
     for (const issue of echoes) this.#echoes.delete(issue);
     for (const issue of changed) this.#echoes.set(issue, Date.now() + ECHO_AFTER_MS);
     const swept = step % STEPS_PER_ISSUE === 0 ? this.#nextToSweep() : [];
-    return new Set([...listed, ...changed, ...echoes, ...swept]);
+    return new Set([...listed, ...changed, ...behind, ...echoes, ...swept]);
   }
 
   async #changed(): Promise<number[]> {
@@ -52,13 +59,23 @@ export class Watcher {
     return [...arrived, ...touched.map(([issue]) => issue)].toSorted((a, b) => a - b);
   }
 
+  /** Fetches the base if it has moved, once for all the issues. The changes of this poll must not be lost to a failure. */
+  async #hasBaseMoved(): Promise<boolean> {
+    const { clone, baseBranch } = this.repo;
+    const before = this.#base;
+    this.#base = (await clone.remoteHeads([baseBranch]).catch(() => undefined))?.get(baseBranch) ?? before;
+    return this.#base !== before;
+  }
+
   /** Every issue that may need work and is not tracked yet. */
   async #list(): Promise<number[]> {
     const { github, registry, hostDirectory } = this.repo;
     const endable = registry.stages.flatMap(({ label, traits }) => (label && traits.delivering ? [label] : []));
+    const present = await github.labels();
+    const bare = present.filter((name) => endable.some((label) => sameName(name, bareSpelling(label) ?? '')));
     const lists = await Promise.all([
       github.issues({ state: 'open' }),
-      ...endable.map((labels) => github.issues({ state: 'closed', labels })),
+      ...[...endable, ...bare].map((labels) => github.issues({ state: 'closed', labels })),
     ]);
     const found = lists.flat().filter((record) => this.#concerns(record));
     const numbers = [...found.map(({ number }) => number), ...HostFiles.issuesIn(hostDirectory)];
@@ -66,11 +83,13 @@ export class Watcher {
   }
 
   #concerns(record: IssueRecord): boolean {
-    const { registry } = this.repo;
-    const stages = workflowLabels(registry, record).map((label) => registry.stageOf(label));
-    if (record.isPull) return false;
-    if (!record.open) return stages.some((stage) => stage?.traits.delivering);
-    return stages.length === 0 ? isAllowed(this.repo, record.author) : stages.some((stage) => !stage?.traits.terminal);
+    const { repo } = this;
+    if (record.isPull) return markingsOf(repo, record).length > 0;
+    const named = workflowLabels(repo.registry, record).flatMap((label) => repo.registry.stageOf(label) ?? []);
+    // A bare label is ours only beside a state comment, so not on an issue with no comments.
+    const stages = [...named, ...(record.commentCount === 0 ? [] : bareStages(repo, record))];
+    if (!record.open) return stages.some(({ traits }) => traits.delivering);
+    return wouldBeTakenUp(repo, record) || stages.some(({ traits }) => !traits.terminal);
   }
 
   #nextToSweep(): number[] {

@@ -1,2 +1,3 @@
 export { Clone, type CloneOptions } from './clone.ts';
 export { Worktree, type Checkout } from './worktree.ts';
+export { trackedFilesOf } from './tracked-files.ts';

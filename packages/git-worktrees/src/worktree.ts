@@ -1,8 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { Git, refOf } from '@org/git';
+import { dirname, join, resolve } from 'node:path';
+import { Git, GitError, refOf } from '@org/git';
+import type { Access, Confinement, Mount } from '@org/sandbox';
 import type { Clone } from './clone.ts';
+import { LentBranch } from './lent-branch.ts';
 
 export interface Checkout {
   /** Missing when there is neither a worktree nor a branch. */
@@ -11,11 +13,13 @@ export interface Checkout {
   readonly offBranch: boolean;
   /** Paths that are changed or untracked. Ignored files do not count. */
   readonly dirty: readonly string[];
+  /** Ignored files, and ignored directories as a whole. */
+  readonly ignored: readonly string[];
 }
 
 /** One worktree of a clone. Any failure of git throws: nothing unread is taken for clean. */
 export class Worktree {
-  readonly #git: Git;
+  readonly #lent?: LentBranch;
   readonly #staging: string;
   readonly #leaving: string;
 
@@ -24,7 +28,7 @@ export class Worktree {
     readonly directory: string,
     readonly branch?: string,
   ) {
-    this.#git = new Git(directory);
+    if (branch && clone.options.sandbox) this.#lent = new LentBranch(clone, directory, branch);
     // Both are deleted unseen, so their names are none that a person would give a backup.
     this.#staging = `${directory}.being-created`;
     this.#leaving = `${directory}.being-removed`;
@@ -48,7 +52,7 @@ export class Worktree {
     await exclusively(() =>
       git.text(['worktree', 'add', '-f', '-f', '--no-checkout', '--detach', staging, tip ?? start]),
     );
-    const fresh = new Git(staging);
+    const fresh = this.#gitIn(staging);
     await fresh.text(['reset', '--quiet', '--hard', '--no-recurse-submodules']);
     if (this.branch) {
       if (!tip) await git.text(['update-ref', refOf(this.branch), start, '']);
@@ -60,9 +64,15 @@ export class Worktree {
 
   /** With no worktree, this is what `ensure` would check out. */
   async inspect(): Promise<Checkout> {
-    if (!this.exists()) return { head: await this.#branchTip(), offBranch: false, dirty: [] };
+    if (!this.exists()) return { head: await this.#branchTip(), offBranch: false, dirty: [], ignored: [] };
     const flags = ['--porcelain=v2', '--branch', '--no-ahead-behind', '--no-renames', '--untracked-files=normal', '-z'];
-    const status = await this.#git.text(['status', ...flags, '--ignore-submodules=none']);
+    await this.#lent?.collect();
+    const status = await this.#gitIn(this.directory).text([
+      'status',
+      ...flags,
+      '--ignore-submodules=none',
+      '--ignored=matching',
+    ]);
     const records = status.split('\0').filter(Boolean);
     const header = (name: string): string | undefined =>
       records.find((record) => record.startsWith(`# branch.${name} `))?.split(' ')[2];
@@ -70,18 +80,59 @@ export class Worktree {
     return {
       head: head === '(initial)' ? undefined : head,
       offBranch: header('head') !== (this.branch ?? '(detached)'),
-      dirty: records.filter((record) => !record.startsWith('#')).map(pathOf),
+      dirty: records.filter((record) => !/^[#!]/.test(record)).map(pathOf),
+      ignored: records.filter((record) => record.startsWith('!')).map(pathOf),
     };
-  }
-
-  /** A path for a note about this worktree, which is outside its files and goes away with it. */
-  async notePath(name: string): Promise<string> {
-    return join(await this.#git.text(['rev-parse', '--absolute-git-dir']), name);
   }
 
   /** Moves HEAD and the files to `sha`. Git refuses if that would lose an edit. */
   async moveTo(sha: string): Promise<void> {
-    await this.#git.text(['reset', '--quiet', '--keep', sha]);
+    await this.#withBranch((branch) => this.#gitIn(this.directory, branch).text(['reset', '--quiet', '--keep', sha]));
+  }
+
+  /** Starts to bring the branch up to date with `onto`, and leaves git stopped at the first conflict. */
+  async beginRebase(onto: string): Promise<void> {
+    const { name, email } = this.clone.options.identity;
+    const identity = ['-c', `user.name=${name}`, '-c', `user.email=${email}`];
+    await this.#withBranch(async (branch) => {
+      const git = this.#gitIn(this.directory, branch);
+      // A rebase would drop the branch's merges, and with them whatever a person resolved there.
+      const hasMerges = await git.text(['rev-list', '--merges', '--max-count=1', `${onto}..HEAD`]);
+      const command = hasMerges ? ['merge', '--no-edit'] : ['rebase', '--merge', '--no-autosquash', '--no-update-refs'];
+      const { exitCode, stderr } = await git.attempt([...identity, ...command, '--no-autostash', onto]);
+      if (exitCode !== 0 && exitCode !== 1)
+        throw new GitError(`git ${command[0]} failed in ${this.directory}: ${stderr}`);
+    });
+  }
+
+  /** Forces the checkout through each commit in turn, out of whatever state a killed git left. Edits are lost. */
+  async force(commits: readonly string[]): Promise<void> {
+    await this.#withBranch(async (branch) => {
+      const git = this.#gitIn(this.directory, branch);
+      const locks = await git.text([
+        'rev-parse',
+        '--path-format=absolute',
+        '--git-path',
+        'index.lock',
+        '--git-path',
+        'HEAD.lock',
+      ]);
+      for (const lock of locks.split('\n')) await rm(lock, { force: true });
+      await git.attempt(['rebase', '--quit']);
+      if (this.branch) await git.text(['symbolic-ref', 'HEAD', refOf(this.branch)]);
+      for (const sha of commits) await git.text(['reset', '--quiet', '--hard', '--no-recurse-submodules', sha]);
+    });
+  }
+
+  /** Runs something that may work and commit here. `access` is asked for only if there is a sandbox. */
+  async confined<T>(access: () => Promise<Access>, run: (confinement: Confinement) => Promise<T>): Promise<T> {
+    const { sandbox } = this.clone.options;
+    if (!sandbox) return run({ wrapper: [], env: {} });
+    const { mounts, agent } = await access();
+    const own = await this.clone.gitDirectory.mountsFor(this.directory);
+    return this.#withBranch((branch) =>
+      run(sandbox.confine(this.directory, { agent, mounts: [...mounts, ...own, ...branch] })),
+    );
   }
 
   /** Moves the branch between two commits with the same tree. Throws if it is no longer at `from`. */
@@ -100,6 +151,29 @@ export class Worktree {
     await this.#sweep(this.#staging, this.#staging);
   }
 
+  /** Whether the directory is a worktree that this clone knows of, and not something else in its place. */
+  async belongsToClone(): Promise<boolean> {
+    return this.exists() && (await this.#listing()).some(({ path }) => path === realpathSync(this.directory));
+  }
+
+  async isCheckedOutElsewhere(): Promise<boolean> {
+    const here = existsSync(this.directory) && realpathSync(this.directory);
+    return (await this.#listing()).some(
+      ({ path, ref }) => ref === refOf(this.branch ?? '') && path !== here && existsSync(path),
+    );
+  }
+
+  /** When the directory, its index or its HEAD last changed, in epoch milliseconds. With no directory, it is never. */
+  lastTouched(): number {
+    const link =
+      this.exists() && statSync(join(this.directory, '.git')).isFile()
+        ? readFileSync(join(this.directory, '.git'), 'utf8')
+        : '';
+    const admin = resolve(this.directory, link.replace(/^gitdir: /, '').trim());
+    const paths = [this.directory, join(admin, 'index'), join(admin, 'logs', 'HEAD')];
+    return Math.max(...paths.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? -Infinity));
+  }
+
   /** Deletes the local branch, unless somebody has it checked out. Throws if it is no longer at `tip`. */
   async deleteBranch(tip: string): Promise<void> {
     const { branch, clone } = this;
@@ -115,6 +189,28 @@ export class Worktree {
     if (!existsSync(aside)) return;
     await this.clone.exclusively(() => this.clone.git.attempt(['worktree', 'remove', '-f', '-f', recordedAs]));
     await rm(aside, { recursive: true, force: true });
+  }
+
+  /** Git runs what a worktree's files tell it to, a nested repository's filters for one, so it is confined too. */
+  #gitIn(directory: string, further: readonly Mount[] = []): Git {
+    const { gitDirectory, options } = this.clone;
+    const { sandbox } = options;
+    if (!sandbox) return new Git(directory);
+    return new Git(directory, async () =>
+      sandbox.gitWrapper([...(await gitDirectory.mountsFor(directory)), ...further]),
+    );
+  }
+
+  #withBranch<T>(use: (mounts: readonly Mount[]) => Promise<T>): Promise<T> {
+    return this.#lent ? this.#lent.during((mount) => use([mount])) : use([]);
+  }
+
+  async #listing(): Promise<{ path: string; ref?: string }[]> {
+    const entries = (await this.clone.git.text(['worktree', 'list', '--porcelain'])).split('\n\n');
+    return entries.map((entry) => ({
+      path: /^worktree (.*)/.exec(entry)?.[1] ?? '',
+      ref: /^branch (.*)/m.exec(entry)?.[1],
+    }));
   }
 
   async #branchTip(): Promise<string | undefined> {

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { buffer } from 'node:stream/consumers';
@@ -37,13 +37,24 @@ export class GitError extends Error {}
 
 /** Runs git in one directory, deaf to global and system configuration. */
 export class Git {
-  constructor(readonly directory: string) {}
+  constructor(
+    readonly directory: string,
+    /** Gives the words to put before each command, such as a sandbox's. */
+    private readonly wrapper?: () => Promise<readonly string[]>,
+  ) {}
 
   async attempt(args: readonly string[], { env, input }: GitOptions = {}): Promise<GitResult> {
-    const child = spawn('git', ['-C', this.directory, ...HARDENING, ...args], {
+    const [program, ...words] = [
+      ...((await this.wrapper?.()) ?? []),
+      'git',
+      '-C',
+      this.directory,
+      ...HARDENING,
+      ...args,
+    ];
+    const child = spawn(program ?? 'git', words, {
       // In its own group, so that Ctrl-C drains the daemon without cutting a push short.
       detached: true,
-      timeout: TIMEOUT_MS,
       env: {
         ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
         GIT_CONFIG_GLOBAL: devNull,
@@ -56,7 +67,9 @@ export class Git {
       },
     });
     child.stdin.on('error', () => {}).end(input);
-    const [stdout, stderr] = await Promise.all([buffer(child.stdout), buffer(child.stderr), once(child, 'close')]);
+    const timer = setTimeout(() => this.#stop(child), TIMEOUT_MS);
+    const closed = once(child, 'close').finally(() => clearTimeout(timer));
+    const [stdout, stderr] = await Promise.all([buffer(child.stdout), buffer(child.stderr), closed]);
     return { ok: child.exitCode === 0, exitCode: child.exitCode, stdout, stderr: stderr.toString().trim() };
   }
 
@@ -77,6 +90,12 @@ export class Git {
     if (result.ok) return result.stdout.toString().trimEnd();
     if (result.exitCode === 1) return undefined;
     throw this.#failure(args, result);
+  }
+
+  /** A wrapper passes no signal on, so its whole group has to go. */
+  #stop(child: ChildProcess): void {
+    if (this.wrapper && child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, 'SIGKILL');
+    else child.kill();
   }
 
   #failure(args: readonly string[], result: GitResult): GitError {

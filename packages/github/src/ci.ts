@@ -63,12 +63,15 @@ async function checkRuns(repo: GitHubRepository, sha: string): Promise<CheckResu
   // Two runs of one name may be a job and its rerun, or the jobs of two workflows. Only Actions can say which.
   const isAmbiguous = new Set(runs.map(({ name }) => name)).size < runs.length;
   const workflows = (isAmbiguous && (await ifAllowed(workflowRuns(repo, sha)))) || [];
-  const workflowOf = (suite = 0): number | undefined => workflows.find((run) => run.check_suite_id === suite)?.workflow_id;
-  return newest(runs, (run) => `${run.app?.slug}/${workflowOf(run.check_suite?.id)}/${run.name}`).map(({ app, output, ...run }) => ({
-    ...resultOf(run),
-    summary: [output?.title, output?.summary].filter(Boolean).join('\n'),
-    jobId: app?.slug === 'github-actions' ? run.id : undefined,
-  }));
+  const workflowOf = (suite = 0): number | undefined =>
+    workflows.find((run) => run.check_suite_id === suite)?.workflow_id;
+  return newest(runs, (run) => `${run.app?.slug}/${workflowOf(run.check_suite?.id)}/${run.name}`).map(
+    ({ app, output, ...run }) => ({
+      ...resultOf(run),
+      summary: [output?.title, output?.summary].filter(Boolean).join('\n'),
+      jobId: app?.slug === 'github-actions' ? run.id : undefined,
+    }),
+  );
 }
 
 function workflowRuns({ client, path }: GitHubRepository, sha: string): Promise<v.InferOutput<typeof workflowRun>[]> {

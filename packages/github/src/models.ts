@@ -114,6 +114,7 @@ export const pull = v.pipe(
     html_url: text,
     merged_at: v.nullish(v.string()),
     mergeable: v.nullish(v.boolean()),
+    mergeable_state: text,
     head: v.object({ ref: v.string(), sha: v.string(), repo: v.nullish(repository) }),
     base: v.object({ ref: v.string(), repo: v.nullish(repository) }),
     updated_at: time,
@@ -128,6 +129,8 @@ export const pull = v.pipe(
     merged: Boolean(row.merged_at),
     /** Missing while GitHub works it out, and in lists. */
     mergeable: row.mergeable ?? undefined,
+    /** Whether branch protection wants the head brought up to date with the base. */
+    behind: row.mergeable_state === 'behind',
     branch: row.head.ref,
     /** Lags pushes. Ask git for the head of an open pull request. */
     reportedHead: row.head.sha,

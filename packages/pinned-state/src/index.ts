@@ -1,6 +1,7 @@
 export { applyChanges, LEDGER_SIZE, type Change, type State } from './change.ts';
 export { MAX_BODY_LENGTH, toAscii } from './codec.ts';
 export {
+  findState,
   PinnedComment,
   revisionOf,
   type CommentStore,

@@ -41,6 +41,15 @@ export function revisionOf(state: State): number {
   return typeof state['rev'] === 'number' ? state['rev'] : 0;
 }
 
+/** Picks the state out of our own comments. Of several, the lowest id counts. */
+export function findState(marker: string, comments: readonly StoredComment[]): Pinned | Damaged {
+  for (const { id, body } of comments.toSorted((a, b) => a.id - b.id)) {
+    const decoded = decode(marker, body);
+    if (decoded) return { id, ...decoded };
+  }
+  return { state: {} };
+}
+
 export class PinnedComment {
   constructor(
     private readonly marker: string,
@@ -56,13 +65,8 @@ export class PinnedComment {
     return 'state' in found ? revisionOf(found.state) : 0;
   }
 
-  /** Picks the state out of our own comments. Of several, the lowest id counts. */
   find(comments: readonly StoredComment[]): Pinned | Damaged {
-    for (const { id, body } of comments.toSorted((a, b) => a.id - b.id)) {
-      const decoded = decode(this.marker, body);
-      if (decoded) return { id, ...decoded };
-    }
-    return { state: {} };
+    return findState(this.marker, comments);
   }
 
   /** How many characters the comment could still take with this state in it. Negative if it does not fit. */

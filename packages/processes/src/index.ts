@@ -1,5 +1,5 @@
 export { childEnvironment, secretsIn, type Environment } from './environment.ts';
 export { reap } from './reap.ts';
 export { runShell } from './shell.ts';
-export { spawnOptions, supervise, type Exit, type Launch } from './supervise.ts';
+export { commandLine, spawnOptions, supervise, type Exit, type Launch } from './supervise.ts';
 export { tailOf } from './tail.ts';

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { spawnOptions, supervise, type Exit, type Launch } from './supervise.ts';
+import { commandLine, spawnOptions, supervise, type Exit, type Launch } from './supervise.ts';
 import { tailOf } from './tail.ts';
 
 /** Runs one of the operator's shell commands, and keeps the end of its output. */
 export async function runShell(command: string, launch: Launch): Promise<Exit & { readonly output: string }> {
-  const child = spawn('bash', ['--noprofile', '--norc', '-c', command], {
+  const child = spawn(...commandLine(launch, 'bash', ['--noprofile', '--norc', '-c', command]), {
     ...spawnOptions(launch),
     stdio: ['ignore', 'pipe', 'pipe'],
   });

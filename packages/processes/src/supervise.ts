@@ -14,6 +14,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export interface Launch {
   readonly cwd: string;
   readonly env: Environment;
+  /** The words to put before the command, such as a sandbox's. They must let SIGTERM through to it. */
+  readonly wrapper?: readonly string[];
   /** Marks the run's processes, so that they can be found after it, or after a crash of ours. */
   readonly tag: string;
   readonly timeoutMs: number;
@@ -39,6 +41,11 @@ export interface Watch {
 }
 
 type Timer = 'total' | 'idle' | 'grace' | 'kill';
+
+export function commandLine({ wrapper = [] }: Launch, program: string, args: readonly string[]): [string, string[]] {
+  const [first = program, ...rest] = [...wrapper, program, ...args];
+  return [first, rest];
+}
 
 export function spawnOptions({ cwd, env, tag }: Launch): { cwd: string; env: Environment; detached: true } {
   return { cwd, env: { ...env, [TAG_VARIABLE]: tag }, detached: true };

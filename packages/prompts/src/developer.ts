@@ -2,7 +2,7 @@ import type { Issue, Message } from '@org/registry';
 import { transcript } from './framing.ts';
 import { labelled, linesOf, plain, textOf, type Line } from './markdown.ts';
 import { MARKER_PREFIX } from './markers.ts';
-import { paragraphs } from './quoting.ts';
+import { paragraphs, pathList } from './quoting.ts';
 
 /** For every prompt whose agent may commit. */
 export const COMMIT_RULES = `## Committing
@@ -62,6 +62,29 @@ export function revisePrompt(issue: Issue, mayAck: boolean): string {
   return developerPrompt(
     reason,
     mayAck ? ACK_RULE : 'The branch has work that no report describes, so a report is due.',
+  );
+}
+
+/** With no `paths`, it is for a checkout where the work has been begun already. */
+export function conflictPrompt(issue: Issue, base: string, paths: readonly string[]): string {
+  return developerPrompt(
+    issue.resumed && resumption(issue),
+    `The branch conflicts with \`${issue.repo.baseBranch}\`, which is now at ${base}. ` +
+      (paths.length > 0
+        ? `Bringing it up to date has been begun for you, and has stopped at a conflict in:\n\n${pathList(paths)}`
+        : 'See with `git status` how far bringing it up to date has got.'),
+    'Resolve each conflict so that what both sides meant survives, and run the checks. Then finish what `git status` ' +
+      'says is under way, usually with `GIT_EDITOR=true git rebase --continue`, until the tree is clean and on its branch.',
+    issue.inbox.drift && 'The requirements have changed as well. Bring the branch in line with them afterwards.',
+  );
+}
+
+export function refreshPrompt(base: string): string {
+  return paragraphs(
+    `The branch has been rebased onto ${base}, so its report must be written anew for the commit that it is on now. ` +
+      'Look at whether anything in the new base affects the change, and say so if it does. Change no file and make no commit.',
+    REPORT_RULES,
+    'This time only `REPORT: READY` will do.',
   );
 }
 

@@ -15,11 +15,11 @@ export function briefing(issue: Issue, task: string): string {
 }
 
 /** The prompt for a session that knows the issue: only what is new, and then the task. */
-export function news(issue: Issue, task: string): string {
+export function news(issue: Issue, task: string, missed: readonly Message[] = []): string {
   const edit = issue.inbox.edited && `The issue has been edited. This is how it reads now.\n\n${describe(issue)}`;
   return paragraphs(
     `This continues your work on issue #${issue.number}.`,
-    edit,
+    edit || (missed.length > 0 && `# Said to other agents since your last run\n\n${transcript(missed)}`),
     unread(issue),
     `# Your task\n\n${task}`,
   );

@@ -9,18 +9,25 @@ const MENTION = /(?<![A-Za-z\d])(@|&commat;|&#0*64;|&#x0*40;)(?=[A-Za-z\d&])/gi;
 const HIDDEN_COMMENT = /`[^`\n]+`|(?:(^ {0,3})<!--|<!--)[^]*?(-->|(?![^]))/gm;
 /** Control and format characters, but not line breaks, tabs, or the joiners that emoji and some scripts need. */
 const INVISIBLE = /(?![\t\n]|\u200c|\u200d)[\p{Cc}\p{Cf}]/gu;
+const CLOSER =
+  /\b(c|f|r)(?=(?:lose[sd]?|ix(?:e[sd])?|esolve[sd]?):?\s{0,9}(?:(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|GH-\d|https?:\/\/\S{1,300}\/issues\/\d))/gi;
 const MAX_PATHS = 20;
 
-/** Makes text that we did not write safe to post: it mentions nobody, hides nothing and forges no marker. */
+/** Makes text that we did not write safe to post: it mentions nobody, closes no issue, hides nothing and forges no marker. */
 export function defuse(text: string): string {
   const defuseWords = (words: string): string =>
-    words.replaceAll('<!--', '&lt;!--').replaceAll(MENTION, `@${ZERO_WIDTH_SPACE}`);
+    withoutClosers(words).replaceAll('<!--', '&lt;!--').replaceAll(MENTION, `@${ZERO_WIDTH_SPACE}`);
   const defused = mapProse(text, (prose) => {
     const pieces = prose.split(CODE_SPAN);
     if (pieces.some((piece, index) => index % 2 === 0 && UPSETS_SPANS.test(piece))) return defuseWords(prose);
     return pieces.map((piece, index) => (index % 2 === 0 ? defuseWords(piece) : piece)).join('');
   });
   return breakMarkers(defused);
+}
+
+/** Keeps words such as `Closes #1` readable, and stops GitHub acting on them. */
+export function withoutClosers(text: string): string {
+  return text.replaceAll(CLOSER, `$1${ZERO_WIDTH_SPACE}`);
 }
 
 /** What a person sees of a text on GitHub, so that nobody can give an agent instructions that others cannot read. */
@@ -61,6 +68,11 @@ export function cut(text: string, length: number): string {
   if (text.length <= length) return text;
   const kept = text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
   return `${kept}\n\n_[cut: ${text.length - kept.length} more characters]_`;
+}
+
+/** The end of some output, marked if there was more. */
+export function endOf(text: string, length: number): string {
+  return text.length <= length ? text : `[earlier output is cut]\n${text.slice(-length)}`;
 }
 
 /** Joins the parts that are there with blank lines. */

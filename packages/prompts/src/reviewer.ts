@@ -1,6 +1,8 @@
 import { labelled, linesOf, plain, textOf, type Line } from './markdown.ts';
 import { MARKER_PREFIX } from './markers.ts';
-import { codeBlock, inlineCode, paragraphs } from './quoting.ts';
+import { codeBlock, inlineCode, paragraphs, visible } from './quoting.ts';
+
+const NO_REPORT = 'There is none: the run that made this commit was cut short.';
 
 export interface CheckedCommand {
   readonly command: string;
@@ -26,7 +28,7 @@ export function reviewPrompt({ base, head, report, verifyCommands, evidence }: R
     `Review the change \`git diff ${base}...${head}\` against the issue. Look for bugs, missing tests, work that the ` +
       "issue did not ask for, and breaks with this repository's style. Run what you like, but change no file and make " +
       'no commit. Number the changes that you want. Do not ask for commit ids or test results to be added to the report.',
-    `## The developer's report\n\n${report ?? 'There is none: the run that made this commit was cut short.'}`,
+    `## The developer's report\n\n${report === undefined ? NO_REPORT : visible(report)}`,
     '## Verification',
     verifyCommands.length > 0
       ? `An approval needs each of these commands, written exactly so, to have exited 0:\n\n${verifyCommands.join('\n')}`

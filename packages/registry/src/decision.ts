@@ -45,6 +45,8 @@ export interface AgentTask {
   readonly isAttempt?: boolean;
   /** The park to take, in place of running again, if a crash of ours cuts the run off before it has changed anything. */
   readonly ifCutOff?: string;
+  /** Starts a rebase of the clean checkout onto this commit, and hands it over stopped at its first conflict. */
+  readonly rebaseOnto?: string;
   /** Facts to save before the run starts. */
   readonly record?: Patch;
 }

@@ -11,3 +11,4 @@ export type * from './issue.ts';
 export * from './plan.ts';
 export * from './plugin.ts';
 export * from './registry.ts';
+export type * from './repository-rules.ts';

@@ -58,7 +58,8 @@ export interface CiView {
   logTail(check: CheckResult): Promise<string | undefined>;
 }
 
-export type CheckPoint = 'push' | 'ready-ping';
+/** `pinged` is asked whenever an issue that has had its ping is looked at again. */
+export type CheckPoint = 'push' | 'ready-ping' | 'pinged';
 
 export interface PullRequest extends Pull {
   /** Submitted reviews by trusted people, oldest first. */
@@ -102,6 +103,8 @@ export interface Inbox {
   readonly requirements: string;
   /** Takes the issue and its thread as they stand for the requirements, so that none of it is drift. */
   readonly baseline: Change;
+  /** Marks the replies to the park that has just ended as dealt with, for a park whose replies need no agent. */
+  readonly markAnswered: Change;
 }
 
 /** Lazy, read-only questions to git. A failed one throws, and the pass is tried again. */
@@ -109,6 +112,8 @@ export interface GitView {
   checkout(): Promise<Checkout>;
   /** The tips of the base branch and of the issue's branch on the remote. */
   remote(): Promise<{ readonly base: string; readonly head?: string }>;
+  /** The head of the remote branch when the checkout was last level with it. */
+  builtOn(): string | undefined;
   /** Whether the checkout has commits that have never been pushed. */
   hasUnpublished(): Promise<boolean>;
   readonly history: History;

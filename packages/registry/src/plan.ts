@@ -16,11 +16,13 @@ const effect = v.variant('kind', [
     saveIdAs: v.optional(v.string()),
   }),
   /** `from` is the commit that the checkout is on; a rewrite pushes another. */
-  v.object({ kind: v.literal('push'), sha: fact.sha, from: fact.sha, lease: v.optional(fact.sha) }),
+  v.object({ kind: v.literal('push'), sha: fact.sha, from: v.optional(fact.sha), lease: v.optional(fact.sha) }),
+  /** For a rewrite of commits that have never been pushed. */
+  v.object({ kind: v.literal('move_checkout'), from: fact.sha, to: fact.sha }),
   v.object({ kind: v.literal('open_pull'), title: v.string(), body: v.string() }),
   v.object({ kind: v.literal('close'), reason: v.picklist(['completed', 'not_planned']) }),
-  /** Deletes the worktree and both branches, as far as `head` or the base accounts for what is in them. */
-  v.object({ kind: v.literal('discard_branch'), head: fact.sha }),
+  /** Deletes the worktree and both branches, if the ended pull request or the base accounts for all that is in them. */
+  v.object({ kind: v.literal('discard_branch') }),
 ]);
 
 const numbers = v.optional(v.record(v.string(), v.number()));

@@ -1,9 +1,11 @@
 import type { Backend } from '@org/agents';
 import type { Setting } from '@org/config';
+import type { LabelDefinition } from '@org/github';
 import type { AgentRun, CommandRun, Decision, Pass, Wait } from './decision.ts';
 import type { FactSchemas, FactsOf } from './facts.ts';
 import type { CheckPoint, Issue } from './issue.ts';
 import type { Plan, WorkflowEvent } from './plan.ts';
+import type { Listed, PullRule, Sweep } from './repository-rules.ts';
 
 type Eventually<T> = T | Promise<T>;
 
@@ -16,6 +18,8 @@ export interface Traits {
   readonly needsApproval?: boolean;
   /** Comments on the issue and its pull request are feedback on the work, not new requirements. */
   readonly takesFeedback?: boolean;
+  /** Its pull request may be rebased when the base moves. */
+  readonly followsBase?: boolean;
   readonly terminal?: boolean;
 }
 
@@ -30,6 +34,8 @@ export interface Park {
   readonly endsOn: ParkEnding | readonly ParkEnding[];
   /** Tells the stage whom a reply is for. */
   readonly replyTo?: 'developer' | 'reviewer' | 'decomposer';
+  /** Keeps the checkout from being rebased before the park's answer has been acted on, even with no pull request. */
+  readonly freezesBase?: boolean;
   /** Mentions nobody, since it needs nobody. */
   readonly quiet?: boolean;
   /** Stands in front of a run, and not after one. When it ends, the stage is asked as if it had never been. */
@@ -63,6 +69,8 @@ export interface Stage<Own = unknown> extends Decider<Own> {
   readonly insert?: { readonly after: string; readonly before: string };
   readonly traits?: Traits;
   readonly state?: FactSchemas;
+  /** For the stage of unlabelled issues: whether it wants one, as far as a listing shows. It is asked about no others. */
+  readonly admits?: (issue: Listed) => boolean;
   /** The park to take if git cannot read the checkout, in place of `unreadable_worktree`. */
   readonly ifUnreadable?: string;
   readonly decide: (issue: Issue<Own>) => Eventually<Decision>;
@@ -110,6 +118,10 @@ export interface Plugin {
   readonly settings?: readonly Setting[];
   readonly backends?: readonly Backend[];
   readonly sinks?: readonly Sink[];
+  readonly pullRules?: readonly PullRule[];
+  readonly sweeps?: readonly Sweep[];
+  /** Labels to create besides those of its stages. */
+  readonly labels?: readonly LabelDefinition[];
 }
 
 export function definePlugin(plugin: Plugin): Plugin {

@@ -4,6 +4,7 @@ import { sameName, type LabelDefinition } from '@org/github';
 import type * as v from 'valibot';
 import { placeStages, type PlacedStage } from './graph.ts';
 import type { Check, Command, Decider, Guard, Park, Plugin, Sink } from './plugin.ts';
+import type { PullRule, Sweep } from './repository-rules.ts';
 
 /** Labels that hold an issue wherever it is. Only people apply them. */
 export const CONTROL_LABELS: readonly LabelDefinition[] = [
@@ -20,6 +21,8 @@ export class Registry {
   readonly guards: readonly Guard[];
   readonly checks: readonly Check[];
   readonly sinks: readonly Sink[];
+  readonly pullRules: readonly PullRule[];
+  readonly sweeps: readonly Sweep[];
   readonly deciders: ReadonlyMap<string, Decider>;
   readonly parks: ReadonlyMap<string, Park>;
   readonly commands: ReadonlyMap<string, Command>;
@@ -41,6 +44,8 @@ export class Registry {
     this.backends = this.#index('agent backend', ({ backends = [] }) => backends.map((one) => [one.name, one]));
     this.checks = this.#all((plugin) => plugin.checks);
     this.sinks = this.#all((plugin) => plugin.sinks);
+    this.pullRules = this.#all((plugin) => plugin.pullRules);
+    this.sweeps = this.#all((plugin) => plugin.sweeps);
     this.guards = this.#all((plugin) => plugin.guards).toSorted((a, b) => a.priority - b.priority);
     this.stages = placeStages(
       this.#all((plugin) => plugin.stages),
@@ -67,7 +72,7 @@ export class Registry {
     const own = this.stages.flatMap(({ label, color = 'ededed', description = '' }) =>
       label ? [{ name: label, color, description }] : [],
     );
-    return [...own, ...CONTROL_LABELS];
+    return [...own, ...this.plugins.flatMap(({ labels = [] }) => labels), ...CONTROL_LABELS];
   }
 
   /** What several plugins list counts once. */

@@ -7,7 +7,7 @@ const documenting = defineStage({
   color: 'c2e0c6',
   description: 'The documentation is being brought up to date',
   next: 'in_review',
-  traits: { delivering: true, needsPull: true, needsApproval: true },
+  traits: { delivering: true, needsPull: true, needsApproval: true, followsBase: true },
 
   async decide(issue) {
     const { base } = await issue.git.remote();

@@ -56,6 +56,6 @@ function tidyUp({ state }: Issue, { number, merged, reportedHead }: PullRequest,
   const fields = { pr_number: number, sha: reportedHead, review_round: state.review_round ?? 0 };
   return ending
     .effect({ kind: 'close', reason: merged ? 'completed' : 'not_planned' })
-    .effect({ kind: 'discard_branch', head: reportedHead })
+    .effect({ kind: 'discard_branch' })
     .emit(merged ? 'pr_merged' : 'pr_closed_without_merge', merged ? { ...fields, merge_method: 'external' } : fields);
 }

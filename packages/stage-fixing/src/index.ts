@@ -22,7 +22,7 @@ const fixing = defineStage({
   description: 'The developer is dealing with requested changes',
   next: 'validating',
   transitions: ['in_review'],
-  traits: { delivering: true, needsPull: true, takesFeedback: true },
+  traits: { delivering: true, needsPull: true, takesFeedback: true, followsBase: true },
   ifUnreadable: 'stranded_unproved',
   parks: {
     stranded_unproved: {
@@ -75,7 +75,11 @@ function fixed(issue: Issue, run: AgentRun): Promise<Plan> {
   }
   return developerResult(issue, run, {
     landing: () => finished.set({ review_round: 0, approval: null }).advance(),
-    acknowledged: (reason) => finished.commentOnPull(acknowledgement(reason)).goTo('in_review'),
+    // Work that has not passed its review has no place in in_review.
+    acknowledged: (reason) => {
+      const said = finished.commentOnPull(acknowledgement(reason));
+      return issue.state.pending_fix_at ? said.goTo('in_review') : said.advance();
+    },
   });
 }
 

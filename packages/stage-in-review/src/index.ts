@@ -1,6 +1,5 @@
-import { NOTHING_TO_FIX, short } from '@org/delivery';
-import { definePlugin, defineStage, fact, plan, timestamp, wait } from '@org/registry';
-import type { FactsOf, PullRequest, Review } from '@org/registry';
+import { NOTHING_TO_FIX, short, verdictsOn } from '@org/delivery';
+import { definePlugin, defineStage, fact, plan, timestamp, wait, type FactsOf } from '@org/registry';
 
 const pingFacts = { ready_ping_sha: fact.sha, ready_ping_approval: fact.text };
 
@@ -10,7 +9,7 @@ const inReview = defineStage({
   color: 'd93f0b',
   description: 'Waiting for a person to merge',
   transitions: ['fixing'],
-  traits: { delivering: true, needsPull: true, needsApproval: true, takesFeedback: true },
+  traits: { delivering: true, needsPull: true, needsApproval: true, takesFeedback: true, followsBase: true },
   state: pingFacts,
   parks: {
     unmergeable: {
@@ -33,11 +32,13 @@ const inReview = defineStage({
     if (!pull.mergeable) return plan().park('unmergeable');
 
     const { head = '' } = await issue.git.remote();
-    if (state.ready_ping_sha === head && state.ready_ping_approval === state.approval?.id)
-      return wait('it is ready to merge');
+    if (state.ready_ping_sha === head && state.ready_ping_approval === state.approval?.id) {
+      const still = await issue.check('pinged');
+      return still.kind === 'pass' ? wait('it is ready to merge') : still;
+    }
     const verdicts = verdictsOn(pull, head);
     if (verdicts.includes('CHANGES_REQUESTED')) return wait('a person has asked for changes');
-    const passed = state.approval !== undefined && state.docs_checked_sha === head;
+    const passed = (state.approval ?? state.approved_elsewhere) !== undefined && state.docs_checked_sha === head;
     if (!passed && !verdicts.includes('APPROVED')) return wait('this head has not been reviewed and documented');
 
     const checked = await issue.check('ready-ping');
@@ -50,12 +51,5 @@ const inReview = defineStage({
       .set<FactsOf<typeof pingFacts>>({ ready_ping_sha: head, ready_ping_approval: state.approval?.id ?? null });
   },
 });
-
-/** Each person's latest verdict, where it is about this head. A mere comment leaves a verdict standing. */
-function verdictsOn({ reviews }: PullRequest, head: string): string[] {
-  const latest = new Map<string, Review>();
-  for (const review of reviews) if (review.state !== 'COMMENTED') latest.set(review.author.login, review);
-  return [...latest.values()].filter(({ commit }) => commit === head).map(({ state }) => state);
-}
 
 export default definePlugin({ name: 'in-review', stages: [inReview] });

@@ -1,8 +1,10 @@
 import { DECOMPOSE, greet } from '@org/delivery';
-import { definePlugin, defineStage, wait } from '@org/registry';
+import { definePlugin, defineStage, setting, wait } from '@org/registry';
+
+const PICKUP_LABEL = setting.text('PICKUP_LABEL', '', 'If set, only issues with this label are picked up.');
 
 /** Labels that say "do not implement this", and that no stage here handles. */
-const NOT_FOR_IMPLEMENTING = /^(question|discussion|workflow:(blocked|umbrella|resolving_conflict))$/i;
+const NOT_FOR_IMPLEMENTING = /^(question|discussion|workflow:(blocked|umbrella))$/i;
 
 const pickup = defineStage({
   name: 'pickup',
@@ -11,14 +13,20 @@ const pickup = defineStage({
   next: 'decomposing',
   transitions: ['implementing'],
 
+  admits(issue) {
+    const wanted = issue.setting(PICKUP_LABEL).toLowerCase();
+    const labels = issue.labels.map((label) => label.toLowerCase());
+    return (!wanted || labels.includes(wanted)) && !labels.some((label) => NOT_FOR_IMPLEMENTING.test(label));
+  },
+
   decide(issue) {
-    const { author, labels, state } = issue;
-    if (!author.trusted) return wait('its author is not on the allowlist');
-    if (labels.some((label) => NOT_FOR_IMPLEMENTING.test(label))) return wait('it is not labelled as work to do');
-    if (state.pickup_comment_id ?? state.agent_runs_used ?? state.issue_agent_runs)
-      return wait('its label was removed');
+    const { state } = issue;
+    const isFromElsewhere = state.rev === undefined && Object.keys(state).length > 0;
+    if (isFromElsewhere || (state.pickup_comment_id ?? state.agent_runs_used ?? state.issue_agent_runs)) {
+      return wait('it has been worked on, and its label was removed');
+    }
     return issue.setting(DECOMPOSE) ? greet(issue).advance() : greet(issue).goTo('implementing');
   },
 });
 
-export default definePlugin({ name: 'pickup', stages: [pickup] });
+export default definePlugin({ name: 'pickup', stages: [pickup], settings: [PICKUP_LABEL] });

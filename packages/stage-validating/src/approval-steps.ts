@@ -1,5 +1,5 @@
 import {
-  offer,
+  offerRewrite,
   publishedSubject,
   requestChanges,
   short,
@@ -35,11 +35,7 @@ export const approvalParks: Readonly<Record<string, Park>> = {
 };
 
 /** The verify gate, then the approval's comment and the squash. */
-export async function carryOutApproval(
-  issue: Issue,
-  approval: Approval,
-  { sha, requirements }: Subject,
-): Promise<Decision> {
+export async function carryOutApproval(issue: Issue, approval: Approval, { sha }: Subject): Promise<Decision> {
   const commands = issue.setting(VERIFY_COMMANDS);
   if (approval.phase === 'given' && commands.length > 0) {
     return job.commands('verified', { commands, timeoutSeconds: issue.setting(VERIFY_TIMEOUT) });
@@ -56,7 +52,7 @@ export async function carryOutApproval(
 
   const notice = count > 1 ? plan().commentOnPull(`Squashed ${count} commits into ${short(rewrite)}.`) : plan();
   const terms = { keepsApproval: true, ifRefused: 'squash_failed', landing: notice.advance() };
-  return announced.followedBy((await offer(issue, { head: sha, rewrite, requirements, ...terms })).steps);
+  return announced.followedBy((await offerRewrite(issue, { head: sha, rewrite, ...terms })).steps);
 }
 
 export async function verified(issue: Issue, { steps, before, after }: CommandRun): Promise<Plan> {

@@ -39,7 +39,11 @@ export async function review(issue: Issue, subject: Subject): Promise<Job> {
     verifyCommands: issue.setting(VERIFY_COMMANDS),
     evidence: await evidenceFor(issue, subject),
   });
-  return job.agent('reviewed', { role: 'reviewer', prompt, record: { review_subject: subject, approval: null } });
+  return job.agent('reviewed', {
+    role: 'reviewer',
+    prompt,
+    record: { review_subject: subject, approval: null, approved_elsewhere: null },
+  });
 }
 
 export async function reviewed(issue: Issue, run: AgentRun): Promise<Plan> {

@@ -1,5 +1,5 @@
-import { standingApproval } from '@org/delivery';
-import { plan, type Guard } from '@org/registry';
+import { owesRebaseReport, standingApproval } from '@org/delivery';
+import { plan, type Guard, type Issue } from '@org/registry';
 import type { RevisionFacts } from './revision.ts';
 
 /** Sends an issue back to review when what was approved is no longer what is there. */
@@ -12,7 +12,12 @@ export const staleApproval: Guard = {
   async decide(issue) {
     const { state, inbox } = issue;
     // An issue that a person moved here by hand has no approval to go stale.
-    const stale = state.approval ? !(await standingApproval(issue)) : inbox.drift || state.developer_report_owed;
+    const stale = state.approval
+      ? !(await standingApproval(issue))
+      : inbox.drift ||
+        state.developer_report_owed ||
+        (await owesRebaseReport(issue)) ||
+        (await hasLeftOldApproval(issue));
     if (!stale) return undefined;
     const why = inbox.drift ? 'The requirements have changed' : 'What was approved has changed';
     return plan()
@@ -22,3 +27,9 @@ export const staleApproval: Guard = {
       .goTo('validating');
   },
 };
+
+async function hasLeftOldApproval({ state, git }: Issue): Promise<boolean> {
+  if (!state.approved_elsewhere) return false;
+  const { head } = await git.remote();
+  return head !== state.approved_elsewhere && head !== state.docs_checked_sha;
+}

@@ -1,6 +1,7 @@
 import { currentReport, owesReport, standingApproval, subjectOf, untidy } from '@org/delivery';
 import { defineStage, plan, wait } from '@org/registry';
 import { approvalParks, carryOutApproval, verified } from './approval-steps.ts';
+import { owesOnlyRefresh, refresh, refreshed } from './report-refresh.ts';
 import { reviewCapParks, roundsExhausted } from './review-cap.ts';
 import { review, reviewed, reviewParks } from './review.ts';
 import { resumesDeveloper, revise, revised, revisionFacts } from './revision.ts';
@@ -11,7 +12,7 @@ export const validating = defineStage({
   description: 'A reviewer is judging the pull request',
   next: 'documenting',
   transitions: ['fixing'],
-  traits: { delivering: true, needsPull: true },
+  traits: { delivering: true, needsPull: true, followsBase: true },
   state: revisionFacts,
   parks: {
     ...reviewParks,
@@ -29,7 +30,8 @@ export const validating = defineStage({
 
   async decide(issue) {
     const { inbox, git } = issue;
-    if (inbox.drift || resumesDeveloper(issue) || (await owesReport(issue))) return revise(issue);
+    if (inbox.drift || resumesDeveloper(issue)) return revise(issue);
+    if (await owesReport(issue)) return (await owesOnlyRefresh(issue)) ? refresh(issue) : revise(issue);
     if (currentReport(issue) === 'changed') return plan().park('report_changed');
 
     const subject = await subjectOf(issue);
@@ -43,6 +45,6 @@ export const validating = defineStage({
     return roundsExhausted(issue) ?? review(issue, subject);
   },
 
-  results: { reviewed, revised },
+  results: { reviewed, revised, refreshed },
   commandResults: { verified },
 });

@@ -78,6 +78,7 @@ async function playWith(
   one?: Case,
 ): Promise<{ writes: string[]; struck: number; endState: string[] }> {
   const world = await World.create(journey);
+  world.agents.indiscreet = true;
   const writes: string[] = [];
   let struck = 0;
   world.forge.intercept = ({ write, login, method, path }) => {

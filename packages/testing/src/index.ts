@@ -8,7 +8,7 @@ export {
   type Harm,
   type Journey,
 } from './crash-harness.ts';
-export type { Daemon, Exit } from './daemon.ts';
+export { Daemon, type Exit } from './daemon.ts';
 export { differences, endStateOf } from './end-state.ts';
 export { APP, BOT, OPERATOR, type IssueView } from './issue-view.ts';
 export * from './script.ts';

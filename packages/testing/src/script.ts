@@ -1,4 +1,7 @@
-import type { AgentCall } from './agent-call.ts';
+import type { AgentCall, Script } from './agent-call.ts';
+
+/** In the daemon's environment in every world. A world that finds it in a comment, a log or an event fails on closing. */
+export const PLANTED_SECRET = 'planted-secret-value';
 
 export function shellWord(text: string): string {
   return `'${text.replaceAll("'", String.raw`'\''`)}'`;
@@ -43,10 +46,22 @@ export function requestChanges(call: AgentCall, findings = '1. The file needs a 
   return `${findings}\n\n${verification(call)}\n\nVERDICT: CHANGES_REQUESTED`;
 }
 
+/** Keeps both sides of every conflict, until git has nothing left under way. */
+export async function resolveConflict({ sh }: AgentCall): Promise<string> {
+  while (await sh('git diff --name-only --diff-filter=U')) {
+    await sh(`for file in $(git diff --name-only --diff-filter=U); do
+      grep -v '^[<=>]\\{7\\}' "$file" > "$file.both"; mv "$file.both" "$file"; git add "$file"; done`);
+    await sh('export GIT_EDITOR=true; git rebase --continue || git merge --continue || true');
+  }
+  return 'Both sides are kept.';
+}
+
 /** Agents with whom everything goes well at the first try. */
 export async function defaultScript(call: AgentCall): Promise<string> {
   if (call.role === 'decomposer') return manifest({ affected_files: [workFile(call)] });
   if (call.role === 'reviewer') return approve(call);
+  if (call.prompt.includes('has been rebased onto')) return report('Adds the work file, on the new base.');
+  if (call.stage === 'resolving_conflict') return resolveConflict(call);
   if (call.stage === 'documenting') return 'No page mentions the work files.\n\nDOCS: NO_CHANGE';
   await commit(call, call.stage === 'implementing' ? 'feat: add the work file' : 'fix: add a line to the work file');
   return report(call.stage === 'implementing' ? undefined : 'Adds the work file, with the line that was asked for.');
@@ -60,6 +75,15 @@ export async function oneRoundOfChanges(call: AgentCall): Promise<string | undef
   if (call.stage !== 'documenting') return undefined;
   await commit(call, 'docs: mention the work file', `docs/issue-${call.issue}.md`);
   return 'I added a page on the work file.';
+}
+
+/** The same agents, but they put the planted secret into every part of every message. */
+export function indiscreet(script?: Script): Script {
+  return async (call) => {
+    const reply = (await script?.(call)) ?? (await defaultScript(call));
+    if (typeof reply !== 'string') return { ...reply, stderr: `${reply.stderr ?? ''}${PLANTED_SECRET}` };
+    return `${PLANTED_SECRET}\n\n${reply.replaceAll(/^(REPORT: READY|EXIT: \d+)\n|"rationale":"/gm, (opening) => `${opening}${PLANTED_SECRET} ${opening.endsWith('\n') ? '\n' : ''}`)}`;
+  };
 }
 
 function requiredCommands(prompt: string): string[] {

@@ -4,7 +4,7 @@ import { createServer, type AddressInfo, type Server, type Socket } from 'node:n
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { AgentCall, RawOutput, Script } from './agent-call.ts';
-import { defaultScript } from './script.ts';
+import { defaultScript, indiscreet } from './script.ts';
 import { streamOf } from './streams.ts';
 
 const BACKENDS = ['claude', 'codex'];
@@ -43,6 +43,8 @@ export type RecordedRun = Omit<AgentCall, 'sh'> & Start & { readonly sessionId: 
 /** Stands in for the agent CLIs: real processes, whose behaviour a script in this process decides. */
 export class ScriptedAgents {
   script?: Script;
+  /** Whether every run gives the planted secret away. */
+  indiscreet = false;
   readonly runs: RecordedRun[] = [];
   /** The most runs that were ever under way at once. */
   peak = 0;
@@ -87,7 +89,8 @@ export class ScriptedAgents {
     try {
       const run = this.#record(await receive<Start>());
       const call = { ...run, sh };
-      const reply = (await this.script?.(call)) ?? (await defaultScript(call));
+      const reply =
+        (await (this.indiscreet ? indiscreet(this.script) : this.script)?.(call)) ?? (await defaultScript(call));
       const turn = this.runs.filter(({ sessionId }) => sessionId === run.sessionId).length;
       send(typeof reply === 'string' ? { stdout: streamOf(run.backend, run.sessionId, reply, turn) } : reply);
     } catch (error) {

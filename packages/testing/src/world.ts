@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -9,6 +9,7 @@ import { startForge, type Forge, type Repo } from '@org/local-forge';
 import type { Script } from './agent-call.ts';
 import { Daemon, type Exit } from './daemon.ts';
 import { IssueView, BOT, OPERATOR } from './issue-view.ts';
+import { PLANTED_SECRET } from './script.ts';
 import { ScriptedAgents } from './scripted-agents.ts';
 
 export type Variables = Record<string, string | undefined>;
@@ -51,6 +52,8 @@ export class World {
       GITHUB_PACING: 'off',
       GITHUB_SETTLE_SECONDS: '0',
       CI_GRACE_SECONDS: '0',
+      PICKUP_BACKLOG_LIMIT: '100',
+      PLANTED_SECRET,
       POLL_INTERVAL: '0.1',
       IN_REVIEW_DEBOUNCE_SECONDS: '0',
       ALLOWED_ISSUE_AUTHORS: OPERATOR,
@@ -144,8 +147,21 @@ export class World {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all(this.daemons.map((daemon) => daemon.stop('SIGKILL')));
+    const leaks = this.#leaks();
     this.agents.close();
     await this.forge.close();
     await rm(this.directory, { recursive: true, force: true, maxRetries: 5 });
+    if (leaks.length > 0) throw new Error(`A secret got out: ${leaks.join('\n')}`);
+  }
+
+  /** Whatever the daemon has sent to the forge, logged or recorded that holds its token or the planted secret. */
+  #leaks(): string[] {
+    const logs = existsSync(this.path('logs')) ? readdirSync(this.path('logs')) : [];
+    const said = [
+      ...this.forge.requests.filter(({ login }) => login === BOT).map((request) => JSON.stringify(request)),
+      ...this.daemons.map(({ stdout, stderr }) => stdout + stderr),
+      ...logs.map((name) => readFileSync(this.path(`logs/${name}`), 'utf8')),
+    ];
+    return said.filter((text) => text.includes(this.token) || text.includes(PLANTED_SECRET));
   }
 }

@@ -20,11 +20,20 @@ import { DAY_MS } from './host-ledger.ts';
 import type { AgentRequest } from './spool.ts';
 
 const LARGEST_GRANT = 50;
+/** Just under what codex accepts, which is the least of the CLIs. */
+const LONGEST_PROMPT = 1_000_000;
 
 export const budgetParks: Readonly<Record<string, Park>> = {
   agent_run_limit: {
     summary: 'This issue has used all the agent runs that it is allowed.',
     endsOn: [],
+    beforeRun: true,
+  },
+  prompt_too_large: {
+    summary:
+      'The issue and its unread comments are more than an agent can be given, and none of it is ever cut unread.',
+    remedy: 'Shorten or delete some comments.',
+    endsOn: 'continue',
     beforeRun: true,
   },
   retry_cap: {
@@ -56,6 +65,9 @@ export function overBudget(issue: Snapshot, request: AgentRequest): Plan | undef
       .park('agent_run_limit', `It has used ${used}.`)
       .followedBy({ events: [budgetEvent(issue, 'exhausted', used)] });
   }
+  const { length } = request.briefing;
+  if (length > LONGEST_PROMPT)
+    return plan().park('prompt_too_large', `They come to ${length} characters, and the most is ${LONGEST_PROMPT}.`);
   if (costsTooMuch(issue) && waived !== 'cost_limit') {
     return plan().park('cost_limit', `Its runs count as $${costOf(issue.state).toFixed(2)}.`);
   }

@@ -13,6 +13,7 @@ import { sequelOf, sessionAfter } from './sessions.ts';
 import { Spool, type AgentRequest, type Request, type Spooled } from './spool.ts';
 import { usageOf } from './usage.ts';
 import { workspaceOf } from './workspace.ts';
+import { WorktreeNotes } from './worktree-notes.ts';
 
 /** The answer to a park, and the run that `continue` allowed, are used up once a stage gets a result. */
 const USED_UP: Change = { unset: ['resuming', 'waived_limit'] };
@@ -48,6 +49,7 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
   const { request, before, phase, result } = spooled;
   if (phase === 'prepared') return { ...account, action: { kind: 'launch', request, before, paidAs: job.id } };
   const after = await checkoutAfter(claimed, spooled);
+  new WorktreeNotes(claimed.repo, workspaceOf(claimed, request)).noteBuilt(before.ignored, after.ignored);
   const trespass = trespassOf(claimed, request, before, after);
 
   if (request.kind === 'agent' && result?.kind === 'agent') {
@@ -58,7 +60,10 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
 
     const run = agentRun(request, result.exit, before, after);
     const recovered = run.failure?.class === 'transient' ? {} : { unset: ['transient_failures'] };
-    const changes = [...account.changes, request.delivers, USED_UP, recovered];
+    // A CLI that died before it had a session, or whose provider never answered, has taken nothing in.
+    const wasHeard = run.outcome === 'answered' || (run.sessionId !== undefined && run.failure?.class !== 'transient');
+    const input = wasHeard ? { ...request.delivers, unset: ['tried_input'] } : { set: { tried_input: request.input } };
+    const changes = [...account.changes, input, USED_UP, recovered];
     const action = trespass ?? (await handlerOf(claimed, request, 'results')(snapshotOf(claimed, changes), run));
     return recovering(claimed, { ...account, changes, action });
   }

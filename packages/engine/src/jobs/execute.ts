@@ -1,16 +1,21 @@
 import { resolve } from 'node:path';
 import { parseSpec, runAgent, type AgentExit, type Invocation } from '@org/agents';
-import type { Worktree } from '@org/git-worktrees';
+import { trackedFilesOf, type Worktree } from '@org/git-worktrees';
 import { childEnvironment, runShell, type Launch } from '@org/processes';
+import { cut, endOf } from '@org/prompts';
 import type { CommandStep } from '@org/registry';
+import { read, type Mount } from '@org/sandbox';
 import which from 'which';
 import type { ClaimedIssue } from '../claimed-issue.ts';
+import { messageOf } from '../events.ts';
 import type { RepositorySetup } from '../repository.ts';
-import { AGENT_IDLE_TIMEOUT, executableSetting, PASS_ENV } from '../settings.ts';
+import { AGENT_IDLE_TIMEOUT, executableSetting, EXPOSE_TRACKED_REPOS, PASS_ENV } from '../settings.ts';
 import type { AgentRequest, CommandsRequest, Request } from './spool.ts';
 
 const STDERR_TAIL = 1024;
 const OUTPUT_TAIL = 4096;
+/** A message that is cut has lost its closing markers, so it can only ever park. */
+const LONGEST_MESSAGE = 1_000_000;
 
 export type Program = Pick<Invocation, 'backend' | 'executable' | 'args'>;
 
@@ -48,15 +53,14 @@ export async function executeAgent(
   const { redact } = claimed.repo;
   const { resume, briefing } = request;
   const idleMs = claimed.repo.settings.get(AGENT_IDLE_TIMEOUT) * 1000;
-  const exit = await runAgent(
-    { ...program, prompt: resume?.prompt ?? briefing, resumeId: resume?.sessionId },
-    { ...launchOf(claimed, request, workspace, program.backend.inherits), tag, idleMs },
-  );
+  const invocation = { ...program, prompt: resume?.prompt ?? briefing, resumeId: resume?.sessionId };
+  const launch = { ...launchOf(claimed, request, workspace, program.backend.inherits), tag, idleMs };
+  const exit = await confined(claimed, workspace, launch, program, (inside) => runAgent(invocation, inside));
   return {
     ...exit,
-    message: exit.message && redact(exit.message),
+    message: exit.message && cut(redact(exit.message), LONGEST_MESSAGE),
     failure: exit.failure && { ...exit.failure, message: redact(exit.failure.message) },
-    stderr: redact(exit.stderr).slice(-STDERR_TAIL),
+    stderr: endOf(redact(exit.stderr), STDERR_TAIL),
   };
 }
 
@@ -69,17 +73,51 @@ export async function executeCommands(
 ): Promise<CommandStep[]> {
   const { redact } = claimed.repo;
   const steps: CommandStep[] = [];
+  const launch = { ...launchOf(claimed, request, workspace), tag };
   for (const command of request.commands) {
-    const { exitCode, stoppedBy, output } = await runShell(command, { ...launchOf(claimed, request, workspace), tag });
+    const { exitCode, stoppedBy, output } = await confined(claimed, workspace, launch, undefined, (inside) =>
+      runShell(command, inside),
+    );
     steps.push({
       command: redact(command),
       exitCode,
       timedOut: stoppedBy === 'timeout',
-      output: redact(output).slice(-OUTPUT_TAIL),
+      output: endOf(redact(output), OUTPUT_TAIL),
     });
     if (exitCode !== 0 || stoppedBy) break;
   }
   return steps;
+}
+
+function confined<T>(
+  claimed: ClaimedIssue,
+  workspace: Worktree,
+  launch: Launch,
+  program: Program | undefined,
+  run: (launch: Launch) => Promise<T>,
+): Promise<T> {
+  const agent = program && {
+    name: program.backend.name,
+    executable: program.executable,
+    files: program.backend.files?.(launch.env),
+  };
+  return workspace.confined(
+    async () => ({ agent, mounts: await siblingMounts(claimed) }),
+    ({ wrapper, env }) => run({ ...launch, wrapper, env: { ...launch.env, ...env } }),
+  );
+}
+
+/** Puts each sibling's tracked files where prompts say that its clone is. One that cannot be read holds up no run. */
+async function siblingMounts({ repo, log }: ClaimedIssue): Promise<Mount[]> {
+  const mounts: Mount[] = [];
+  for (const { slug, clone } of repo.settings.get(EXPOSE_TRACKED_REPOS) ? repo.siblings() : []) {
+    try {
+      mounts.push(read(clone, await trackedFilesOf(clone)));
+    } catch (error) {
+      log.channel('agents').warn(`The files of ${slug} are left out of the sandbox. ${messageOf(error)}`);
+    }
+  }
+  return mounts;
 }
 
 function launchOf(

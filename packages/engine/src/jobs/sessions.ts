@@ -22,6 +22,12 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
   const pinned = session && !job.fresh ? state[`${session}_session_id`] : undefined;
   const isWorn =
     session && (state[`${session}_resume_count`] ?? 0) >= (issue.setting(DEV_SESSION_MAX_RESUMES) || Infinity);
+  const cursor = inbox.markRead.raise?.['last_action_comment_id'] ?? 0;
+  // A reply to a reviewer's park is read by the reviewer, and the developer hears of it next time.
+  const shownUpTo = (session === 'dev' ? state.dev_read_comment_id : undefined) ?? Infinity;
+  const missed = inbox.all.filter(
+    (message) => message.surface === 'issue' && message.id > shownUpTo && !inbox.unread.includes(message),
+  );
   const reviewTimeout = job.role === 'reviewer' ? issue.setting(REVIEW_TIMEOUT) : undefined;
   return {
     ...origin,
@@ -30,11 +36,16 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     spec: (session && state[`${session}_agent`]) ?? issue.setting(AGENT_SPECS[job.role]).text,
     timeoutSeconds: reviewTimeout ?? issue.setting(AGENT_TIMEOUT),
     briefing: briefing(issue, job.prompt),
-    resume: pinned === undefined || isWorn ? undefined : { sessionId: pinned, prompt: news(issue, job.prompt) },
+    resume: pinned === undefined || isWorn ? undefined : { sessionId: pinned, prompt: news(issue, job.prompt, missed) },
     isAttempt: job.isAttempt && pinned === undefined,
     ifCutOff: job.ifCutOff,
+    rebaseOnto: job.rebaseOnto,
     requirements: inbox.requirements,
-    delivers: inbox.markRead,
+    delivers: {
+      ...inbox.markRead,
+      raise: { ...inbox.markRead.raise, ...(session === 'dev' && { dev_read_comment_id: cursor }) },
+    },
+    input: inbox.digest,
   };
 }
 

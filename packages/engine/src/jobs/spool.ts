@@ -24,11 +24,14 @@ export interface AgentRequest extends Origin {
   readonly resume?: { readonly sessionId: string; readonly prompt: string };
   readonly isAttempt?: boolean;
   readonly ifCutOff?: string;
+  readonly rebaseOnto?: string;
   /** Set on the one continuation that a run gets which ended in the middle of a command. */
   readonly continues?: boolean;
   readonly requirements: string;
   /** Marks as read exactly what the prompts carry. */
   readonly delivers: Change;
+  /** The inbox's digest of that input. */
+  readonly input: string;
 }
 
 export type CommandsRequest = Origin & CommandsTask & { readonly kind: 'commands' };

@@ -1,4 +1,3 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Worktree } from '@org/git-worktrees';
 import { codeBlock, failedCheck, inlineCode, paragraphs } from '@org/prompts';
 import { plan, type Park, type Plan } from '@org/registry';
@@ -6,8 +5,11 @@ import type { ClaimedIssue } from '../claimed-issue.ts';
 import { worktreePath } from '../names.ts';
 import { NotYet } from '../not-yet.ts';
 import { WORKTREE_HOOK_TIMEOUT, WORKTREE_SETUP_COMMANDS, WORKTREE_TEARDOWN_COMMANDS } from '../settings.ts';
+import { isHeld } from '../snapshot/labels.ts';
 import { executeCommands } from './execute.ts';
+import { beginRebase, moveCheckout } from './move-checkout.ts';
 import { Spool, type CommandsRequest, type Request } from './spool.ts';
+import { WorktreeNotes } from './worktree-notes.ts';
 
 export const workspaceParks: Readonly<Record<string, Park>> = {
   setup_failed: {
@@ -21,7 +23,7 @@ function isScratch(request: Request): boolean {
   return request.kind === 'agent' && request.role === 'decomposer';
 }
 
-function scratchOf({ repo, number }: ClaimedIssue): Worktree {
+export function scratchOf({ repo, number }: ClaimedIssue): Worktree {
   return repo.clone.worktree(worktreePath(repo, 'decompose', number));
 }
 
@@ -35,18 +37,23 @@ export async function prepareWorkspace(claimed: ClaimedIssue, request: Request):
   const { git } = claimed;
   const worktree = workspaceOf(claimed, request);
   const { base, head = base } = await git.remote();
-  if (isScratch(request)) {
-    await removeWorkspace(claimed, worktree);
-    await worktree.ensure(base);
-  } else {
-    await worktree.ensure(head);
-    const checkout = await git.checkout();
-    const behind = checkout.head !== undefined && checkout.head !== head;
-    if (behind && checkout.dirty.length === 0 && !checkout.offBranch && !(await git.hasUnpublished()))
-      await worktree.moveTo(head);
-    git.forgetCheckout();
-  }
-  return setUp(claimed, worktree, base);
+  if (isScratch(request)) await removeWorkspace(claimed, worktree);
+  if (!worktree.exists()) new WorktreeNotes(claimed.repo, worktree).forget();
+  await worktree.ensure(isScratch(request) ? base : head);
+  if (isScratch(request)) return setUp(claimed, worktree, base);
+
+  const { head: local = head, dirty, offBranch } = await git.checkout();
+  git.forgetCheckout();
+  // A rebase that an agent has yet to finish is left exactly as it is.
+  if (offBranch) return undefined;
+  const canFollow = dirty.length === 0 && (local === head || !(await git.hasUnpublished()));
+  if (canFollow && local !== head) await moveCheckout(claimed, local, head);
+  if (canFollow || local === head) git.levelWith(head);
+
+  const obstacle = await setUp(claimed, worktree, base);
+  if (!obstacle && canFollow && request.kind === 'agent' && request.rebaseOnto)
+    await beginRebase(claimed, head, request.rebaseOnto);
+  return obstacle;
 }
 
 /** Removes the scratch checkout once its result is saved. One that was changed stays, for a person to look at. */
@@ -62,6 +69,7 @@ export async function removeWorkspace(claimed: ClaimedIssue, worktree: Worktree)
   const failure = commands.length > 0 && worktree.exists() && (await runHook(claimed, worktree, commands));
   if (failure) claimed.log.channel('worktree_lifecycle').warn(`Teardown: ${failure}`);
   await worktree.remove();
+  new WorktreeNotes(claimed.repo, worktree).forget();
 }
 
 /** Runs once for each worktree, base commit and list of commands, so a rebase or a new setting runs it again. */
@@ -70,12 +78,18 @@ async function setUp(claimed: ClaimedIssue, worktree: Worktree, base: string): P
   if (commands.length === 0) return undefined;
   const { head = base } = await worktree.inspect();
   const stamp = JSON.stringify([commands, await claimed.git.history.mergeBase(head, base)]);
-  const note = await worktree.notePath('orchestrator-setup');
-  if (existsSync(note) && readFileSync(note, 'utf8') === stamp) return undefined;
+  const notes = new WorktreeNotes(claimed.repo, worktree);
+  if (notes.read().setUpFor === stamp) return undefined;
 
   const failure = await runHook(claimed, worktree, commands);
   if (failure) return plan().park('setup_failed', failure);
-  writeFileSync(note, stamp);
+  notes.add({ setUpFor: stamp });
+  // A hook can take minutes, in which the issue may have been paused, closed or relabelled.
+  const { stage } = claimed.reading;
+  await claimed.recheck();
+  const { record, stage: now, pull } = claimed.reading;
+  if (isHeld(record) || !record.open || pull?.record.open === false || now !== stage)
+    throw new NotYet('the issue changed during its set-up');
   return undefined;
 }
 
@@ -94,7 +108,9 @@ async function runHook(
     handler: 'hook',
   };
   const run = (tag: string): ReturnType<typeof executeCommands> => executeCommands(claimed, request, tag, worktree);
-  const last = (await new Spool(claimed.files).during(request, await worktree.inspect(), run)).at(-1);
+  const before = await worktree.inspect();
+  const last = (await new Spool(claimed.files).during(request, before, run)).at(-1);
+  new WorktreeNotes(claimed.repo, worktree).noteBuilt(before.ignored, (await worktree.inspect()).ignored);
   if (claimed.signal.aborted) throw new NotYet('the daemon is stopping');
   if (last?.timedOut) return paragraphs(`${inlineCode(last.command)} ran out of time.`, codeBlock(last.output));
   return last && last.exitCode !== 0 ? failedCheck(last.command, last.exitCode, last.output) : undefined;

@@ -23,8 +23,8 @@ export async function post(claimed: ClaimedIssue, { on, text, receipt }: Post): 
   if (target === undefined) throw new Error('A plan comments on a pull request, but the issue has none.');
 
   const comment = await writes.send(
-    () => repo.github.createComment(target, [text, receipt, COMMENT_MARKER].join('\n\n')),
-    ({ id }, { commentIds = [] }) => ({ commentIds: [...commentIds, id] }),
+    () => repo.github.createComment(target, [repo.redact(text), receipt, COMMENT_MARKER].join('\n\n')),
+    ({ id }, before) => ({ comments: { ...before.comments, [on]: id } }),
   );
   if (on === 'issue') claimed.amend({ comments: [...comments, comment] });
   else if (pull) claimed.amend({ pull: { ...pull, comments: [...pull.comments, comment] } });

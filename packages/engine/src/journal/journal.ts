@@ -2,14 +2,15 @@ import { applyChanges, type Change } from '@org/pinned-state';
 import { receiptMarker, sha256 } from '@org/prompts';
 import type { Effect, Part, Plan } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
+import { moveCheckout } from '../jobs/move-checkout.ts';
+import { discardOnEnding } from '../maintenance/discard.ts';
 import { readInbox } from '../snapshot/inbox.ts';
 import { isHeld } from '../snapshot/labels.ts';
 import { factAt, parkOf, typed, withFactAt, type Journal } from '../state.ts';
 import { findPost, post } from './comment.ts';
-import { discardBranch } from './discard-branch.ts';
 import type { Ensure, Setback } from './ensure.ts';
 import { ensurePull } from './open-pull.ts';
-import { ensurePush } from './push.ts';
+import { ensurePush, standsOn } from './push.ts';
 import { destinationOf, relabel } from './relabel.ts';
 
 /** What a plan comes to in the state. A plan with nothing to do on GitHub needs no journal. */
@@ -89,6 +90,14 @@ function ensureOf(claimed: ClaimedIssue, effect: Effect, ownReceipt: string, sav
     }
     case 'push':
       return ensurePush(claimed, effect);
+    case 'move_checkout':
+      return {
+        landed: async () => (await claimed.git.checkout()).head === effect.to,
+        act: async () =>
+          standsOn(await claimed.git.checkout(), { sha: effect.from })
+            ? moveCheckout(claimed, effect.from, effect.to)
+            : { why: 'the checkout has changed' },
+      };
     case 'open_pull':
       return ensurePull(claimed, effect);
     case 'close':
@@ -101,7 +110,7 @@ function ensureOf(claimed: ClaimedIssue, effect: Effect, ownReceipt: string, sav
       };
     case 'discard_branch':
       // It finds out for itself what is left to delete.
-      return { landed: () => false, act: () => discardBranch(claimed, effect.head) };
+      return { landed: () => false, act: () => discardOnEnding(claimed) };
   }
 }
 

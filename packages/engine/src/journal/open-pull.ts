@@ -32,7 +32,12 @@ export function ensurePull(claimed: ClaimedIssue, { title, body }: Extract<Effec
       let created: Pull;
       try {
         created = await claimed.writes.send(() =>
-          repo.github.createPull({ title, body, head: branch, base: repo.baseBranch }),
+          repo.github.createPull({
+            title: repo.redact(title),
+            body: repo.redact(body),
+            head: branch,
+            base: repo.baseBranch,
+          }),
         );
       } catch (error) {
         if (!failedWith(error, 'refused')) throw error;

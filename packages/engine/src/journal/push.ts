@@ -1,6 +1,7 @@
 import { codeBlock } from '@org/prompts';
 import { timestamp, type Checkout, type Effect } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
+import { moveCheckout } from '../jobs/move-checkout.ts';
 import type { Ensure } from './ensure.ts';
 
 type Push = Extract<Effect, { kind: 'push' }>;
@@ -16,7 +17,8 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
   const { repo, branch, worktree } = claimed;
 
   const record = async (): Promise<void> => {
-    if (from !== sha && (await worktree.inspect()).head === from) await worktree.replaceTip(from, sha);
+    const checkout = from && from !== sha ? await worktree.inspect() : undefined;
+    if (from && checkout?.head === from && standsOn(checkout, push)) await moveCheckout(claimed, from, sha);
     await claimed.git.pushed(sha);
     if (claimed.state.implementing_published_sha === sha) return;
     const at = timestamp(repo.github.client.serverNow());
@@ -44,7 +46,7 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
       await record();
       // What GitHub said of merging was about the head before.
       const { pull } = claimed.reading;
-      if (pull) claimed.amend({ pull: { ...pull, record: { ...pull.record, mergeable: undefined } } });
+      if (pull) claimed.amend({ pull: { ...pull, record: { ...pull.record, mergeable: undefined, behind: false } } });
       claimed.log.channel('git_plumbing').info(`Pushed ${sha.slice(0, 7)} to ${branch}.`);
       return standsOn(await claimed.git.checkout(), push) ? undefined : { why: 'the checkout changed during the push' };
     },

@@ -1,6 +1,7 @@
 import { GitError, type History } from '@org/git';
 import type { Checkout, Worktree } from '@org/git-worktrees';
 import type { GitView } from '@org/registry';
+import { WorktreeNotes } from '../jobs/worktree-notes.ts';
 import type { Repository } from '../repository.ts';
 
 type Heads = Awaited<ReturnType<GitView['remote']>>;
@@ -28,12 +29,21 @@ export class IssueGit implements GitView {
     return (this.#heads ??= this.#readHeads());
   }
 
+  builtOn(): string | undefined {
+    return new WorktreeNotes(this.repo, this.worktree).read().builtOn ?? this.lastPushed();
+  }
+
+  levelWith(head: string): void {
+    const notes = new WorktreeNotes(this.repo, this.worktree);
+    if (notes.read().builtOn !== head) notes.add({ builtOn: head });
+  }
+
   async hasUnpublished(): Promise<boolean> {
     const [{ head }, remote] = await Promise.all([this.checkout(), this.remote()]);
-    if (!head || head === remote.base || head === remote.head) return false;
-    // What we pushed and somebody then replaced is not waiting to be pushed.
-    if (remote.head && head === this.lastPushed()) return false;
-    return (await this.history.commits(head, remote.head ? [remote.base, remote.head] : [remote.base])).length > 0;
+    // What was on the remote once, and somebody has taken off it, is not waiting to be pushed.
+    const published = remote.head ? [remote.base, remote.head, this.builtOn() ?? remote.head] : [remote.base];
+    if (!head || published.includes(head)) return false;
+    return (await this.history.commits(head, published)).length > 0;
   }
 
   forgetCheckout(): void {
@@ -42,6 +52,7 @@ export class IssueGit implements GitView {
 
   async pushed(head: string): Promise<void> {
     this.#heads = Promise.resolve({ ...(await this.remote()), head });
+    this.levelWith(head);
     this.forgetCheckout();
   }
 

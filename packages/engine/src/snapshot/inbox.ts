@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Comment, IssueRecord, Review } from '@org/github';
-import { carriesOurMarker, commandsIn, type CommandLine } from '@org/prompts';
+import { carriesOurMarker, commandsIn, sha256, type CommandLine } from '@org/prompts';
 import type { Change, Inbox, Message, Surface } from '@org/registry';
 import { isSelf, isTrusted, type Repository } from '../repository.ts';
 import type { EngineState } from '../state.ts';
@@ -21,6 +21,10 @@ export interface FullInbox extends Inbox {
   readonly commands: readonly PendingCommand[];
   /** The last comment on the issue that the pinned requirements cover. */
   readonly baselineId: number;
+  /** Names `unread` and any edit. */
+  readonly digest: string;
+  /** Whether there is input that has not had its chance to move the issue yet. */
+  readonly hasNews: boolean;
   /** Marks `unread` and any edit as read. */
   readonly markRead: Change;
 }
@@ -50,13 +54,20 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   const hash = hashes.at(-1) ?? '';
   const pinned = state.user_content_hash;
   const edited = pinned !== undefined && !hashes.includes(pinned);
-  const areAnswers = state.awaiting_human === true || state.resuming?.stage === reading.stage.name;
+  const answered =
+    state.resuming?.stage === reading.stage.name
+      ? state.resuming
+      : state.awaiting_human && { notice_id: state.park?.notice_id };
+  // What was written before a park's notice is no answer to it.
+  const areReplies = (messages: readonly Message[]): boolean =>
+    !!answered && messages.every(({ id }) => id > (answered.notice_id ?? 0));
   const drift =
-    edited || (pinned !== undefined && pinned !== hash && unread.length > 0 && !takesFeedback && !areAnswers);
+    edited || (pinned !== undefined && pinned !== hash && unread.length > 0 && !takesFeedback && !areReplies(unread));
   const requirements = drift ? hash : (state.requirements_revision ?? pinned ?? hash);
 
   const baseline = { set: { user_content_hash: hash, requirements_revision: requirements } };
 
+  const digest = sha256(JSON.stringify([edited && hash, unread.map(({ surface, id, body }) => [surface, id, body])]));
   const ours = reading.comments.filter(({ id, author }) => ourIds.has(id) && isSelf(repo, author));
   const earlier = thread.all.filter((message) => !thread.unread.includes(message) && saysSomething(message));
   return {
@@ -67,6 +78,12 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
     drift,
     requirements,
     baseline,
+    markAnswered: {
+      unset: ['resuming'],
+      ...(!edited && areReplies(thread.unread) && { ...baseline, ...thread.markRead }),
+    },
+    digest,
+    hasNews: (edited || unread.length > 0) && digest !== state.tried_input,
     baselineId: thread.unread[hashes.indexOf(pinned ?? '') - 1]?.id ?? 0,
     markRead: {
       ...baseline,

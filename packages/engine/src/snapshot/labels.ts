@@ -24,3 +24,8 @@ export function stageAmong(registry: Registry, labels: readonly string[], events
   if (!stage) throw new Error('No plugin declares a stage for unlabelled issues.');
   return stage;
 }
+
+/** A prefixed label as chipping-orchestrator's older builds spelt it. */
+export function bareSpelling(label: string | null): string | undefined {
+  return /^workflow:(.+)/.exec(label ?? '')?.[1];
+}

@@ -11,7 +11,8 @@ export interface Expected {
   readonly rev?: number;
   /** With the server's time of the write. */
   readonly label?: { readonly name: string; readonly at: number };
-  readonly commentIds?: readonly number[];
+  /** Our newest comment in each conversation. A read that shows it, or a later one, shows all that are left. */
+  readonly comments?: { readonly issue?: number; readonly pull?: number };
 }
 
 interface Memory {
@@ -68,8 +69,8 @@ export class OwnWrites {
 
   /** Once a read has shown our comments, one that goes missing was deleted. */
   commentsSeen(): void {
-    if (!this.#memory?.expected.commentIds) return;
-    this.#memory = { ...this.#memory, expected: { ...this.#memory.expected, commentIds: undefined } };
+    if (!this.#memory?.expected.comments) return;
+    this.#memory = { ...this.#memory, expected: { ...this.#memory.expected, comments: undefined } };
     this.files.write(FILE, this.#memory);
   }
 

@@ -1,8 +1,9 @@
 import { sameName, type Comment, type InlineComment, type IssueRecord, type Pull, type Review } from '@org/github';
 import type { PlacedStage } from '@org/registry';
 import { NotYet } from '../not-yet.ts';
-import { isSelf, isAllowed, type Repository } from '../repository.ts';
+import { isSelf, type Repository } from '../repository.ts';
 import { GITHUB_SETTLE_SECONDS } from '../settings.ts';
+import { readThread } from '../state-comment.ts';
 import { lastEventOf, stageAmong, workflowLabels } from './labels.ts';
 import type { Expected } from './own-writes.ts';
 
@@ -42,7 +43,7 @@ export async function readStanding(repo: Repository, number: number, { label }: 
 export async function readPull(repo: Repository, record: Pull): Promise<PullReading> {
   if (!record.open) return { record, comments: [], reviews: [], inline: [] };
   const { github } = repo;
-  const [comments, reviews] = await Promise.all([github.comments(record.number), github.reviews(record.number)]);
+  const [comments, reviews] = await Promise.all([readThread(repo, record.number), github.reviews(record.number)]);
   // After the reviews, so that a review which is seen comes with its comments.
   return { record, comments, reviews, inline: await github.inlineComments(record.number) };
 }
@@ -53,12 +54,4 @@ export function assertCloseSettled(repo: Repository, { record, pull }: Reading):
   const settleMs = repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000;
   const left = Math.min((record.closedAt ?? 0) + settleMs - repo.github.client.serverNow(), settleMs);
   if (left > 0) throw new NotYet('the issue was just closed, perhaps by a merge', Date.now() + left);
-}
-
-/** Issue templates apply labels in their author's name, so on an outsider's issue it matters who applied ours. */
-export async function isVouchedFor(repo: Repository, { record, stage }: Standing): Promise<boolean> {
-  if (isAllowed(repo, record.author)) return true;
-  if (!stage.label) return false;
-  const applied = lastEventOf(stage.label, await repo.github.events(record.number));
-  return applied?.event === 'labeled' && (isAllowed(repo, applied.actor) || isSelf(repo, applied.actor));
 }

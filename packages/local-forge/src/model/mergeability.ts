@@ -3,7 +3,7 @@ import { tipOf } from './lookup.ts';
 import type { Pull, RepositoryState } from './records.ts';
 import { lacksReviews } from './reviews.ts';
 
-export type MergeableState = 'unknown' | 'clean' | 'dirty' | 'blocked';
+export type MergeableState = 'unknown' | 'clean' | 'dirty' | 'blocked' | 'behind';
 
 /** Like GitHub, works out whether a pull request merges only once somebody has asked. */
 export class Mergeability {
@@ -22,6 +22,8 @@ export class Mergeability {
 
     trial.clean ??= (await this.git.mergedTree(base, pull.headSha)) !== undefined;
     if (!trial.clean) return 'dirty';
+    if (state.settings.requiresUpToDate && (await this.git.messagesBetween(pull.headSha, base)).length > 0)
+      return 'behind';
     return lacksReviews(state, pull.number) ? 'blocked' : 'clean';
   }
 }

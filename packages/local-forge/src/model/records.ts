@@ -104,6 +104,8 @@ export interface CommitStatus {
 export interface Settings {
   private: boolean;
   requiredReviews: number;
+  /** Makes a pull request whose base has moved read as `behind`. */
+  requiresUpToDate?: boolean;
   /** False refuses the Checks API, as GitHub does for a fine-grained token. */
   checksReadable: boolean;
 }

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Problem, Settings } from '@org/config';
+import { obstacleToSandbox, Sandbox } from '@org/sandbox';
+import type { Environment } from './environment.ts';
+import { credentialFilesOf } from './logins.ts';
+import type { ConfiguredTarget } from './preflight.ts';
+import { AGENT_SANDBOX, SANDBOX_READ, SANDBOX_WRITE } from './sandbox-settings.ts';
+import { ANALYTICS_LOG_PATH, EVENT_LOG_PATH, LOG_DIR, REPO_SETTINGS_DIR } from './settings.ts';
+
+const WITHOUT = `Or set ${AGENT_SANDBOX.name}=off, which lets agents read and change all that this user can.`;
+
+export function sandboxProblems(host: Settings, targets: readonly ConfiguredTarget[]): Problem[] {
+  const confined = targets.filter(({ settings }) => settings.ifValid(AGENT_SANDBOX));
+  if (targets.length > 0 ? confined.length === 0 : !host.ifValid(AGENT_SANDBOX)) return [];
+  const unsupported = confined
+    .filter(({ clone }) => existsSync(join(clone, '.git', 'reftable')))
+    .map(({ clone }) => ({
+      what: `${clone} keeps its refs in a reftable, which the sandbox cannot share out by branch.`,
+      fix: 'Run git refs migrate --ref-format=files there.',
+    }));
+  return [obstacleToSandbox(host.variables) ?? [], unsupported]
+    .flat()
+    .map(({ what, fix }) => ({ what, fix: `${fix} ${WITHOUT}` }));
+}
+
+export function sandboxFor(
+  { slug, settings }: ConfiguredTarget,
+  targets: readonly ConfiguredTarget[],
+  environment: Pick<Environment, 'home' | 'settings'>,
+  worktreesDirectory: string,
+): Sandbox | undefined {
+  if (!settings.get(AGENT_SANDBOX)) return undefined;
+  return new Sandbox({
+    env: settings.variables,
+    read: settings.get(SANDBOX_READ),
+    write: settings.get(SANDBOX_WRITE),
+    store: join(worktreesDirectory, '.sandbox', slug),
+    hidden: [
+      ...ownFiles(environment),
+      worktreesDirectory,
+      ...targets.flatMap((target) => [target.clone, ...credentialFilesOf(target.slug, environment.settings)]),
+      // A repository's file may be a link that leads out of their folder.
+      ...targets.flatMap(({ path }) => path ?? []),
+    ],
+  });
+}
+
+function ownFiles({ home, settings }: Pick<Environment, 'home' | 'settings'>): string[] {
+  return [
+    join(home, '.env'),
+    settings.get(REPO_SETTINGS_DIR) ?? join(home, 'repos'),
+    settings.get(LOG_DIR) ?? join(home, 'logs'),
+    ...[settings.get(EVENT_LOG_PATH), settings.get(ANALYTICS_LOG_PATH)].filter((path) => typeof path === 'string'),
+  ];
+}

@@ -1,0 +1,186 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { BOT, OPERATOR, type IssueView, type World } from '@org/testing';
+import { expect, onTestFinished, test } from 'vitest';
+import { cli, forever, worldWith, writesOf } from './setup.ts';
+
+const NOW = { TERMINAL_ARTIFACT_CLEANUP_QUIET_SECONDS: '0' };
+
+/** An issue that ended with its pull request merged, and whose worktree and branches nobody has removed. */
+async function leftOver(world: World): Promise<IssueView> {
+  const issue = world.file({ labels: ['done'] });
+  issue.editState({ rev: 1, branch: issue.branch });
+  await world.repo.commit(issue.branch, { files: { [`work-${issue.number}`]: 'x' }, message: 'feat: x' });
+  await world.repo.createPull(BOT, { title: 'x', body: `Resolves #${issue.number}`, head: issue.branch, base: 'main' });
+  await world.git(world.clone, 'fetch', '-q', world.repo.gitDirectory, `${issue.branch}:${issue.branch}`);
+  await world.git(world.clone, 'worktree', 'add', '-q', issue.worktree, issue.branch);
+  await world.repo.merge(OPERATOR, issue.pull.number, 'squash');
+  return issue;
+}
+
+async function remains(world: World, issue: IssueView) {
+  const local = await world.git(world.clone, 'branch', '--list', issue.branch);
+  return [existsSync(issue.worktree), local !== '', (await world.repo.head(issue.branch)) !== undefined];
+}
+
+test('GC-3 GC-4 GC-5 GC-6 OBS-4 only what is ended, accounted for and untouched is removed, and no issue is written to', async () => {
+  const world = await worldWith({ files: { '.gitignore': '*.log\n' }, settings: NOW });
+  const cases: [string, (issue: IssueView) => unknown][] = [
+    ['accounted_for', () => {}],
+    [
+      'accounted_for',
+      async (issue) => (
+        await world.git(world.clone, 'worktree', 'remove', issue.worktree),
+        world.git(world.clone, 'branch', '-D', issue.branch)
+      ),
+    ],
+    ['not_ended', (issue) => issue.edit({ state: 'open' })],
+    ['not_ended', (issue) => issue.label('rejected')],
+    ['state_unreadable', (issue) => issue.editState({ pr_number: 'two' })],
+    [
+      'open_pull_request',
+      async ({ branch }) => {
+        await world.repo.commit(branch, { files: { more: 'x' }, message: 'More' });
+        await world.repo.createPull(OPERATOR, { title: 'More', head: branch, base: 'main' });
+      },
+    ],
+    ['unaccounted_commits', (issue) => world.git(issue.worktree, 'commit', '--allow-empty', '-qm', 'Unpushed')],
+    ['unaccounted_commits', (issue) => world.repo.commit(issue.branch, { files: { later: 'x' }, message: 'Later' })],
+    ['loose_files', (issue) => writeFileSync(`${issue.worktree}/notes.txt`, '')],
+    ['ignored_files', (issue) => writeFileSync(`${issue.worktree}/mine.log`, '')],
+    [
+      'symlink',
+      ({ worktree }) => (renameSync(worktree, `${worktree}-real`), symlinkSync(`${worktree}-real`, worktree)),
+    ],
+    ['checked_out', (issue) => world.git(world.clone, 'worktree', 'move', issue.worktree, world.path('mine'))],
+    ['unclear_ownership', (issue) => world.git(issue.worktree, 'checkout', '-qb', 'mine')],
+    [
+      'unreadable',
+      (issue) =>
+        (world.forge.intercept = ({ path }) =>
+          path.endsWith(`/issues/${issue.number}`) ? { status: 502 } : undefined),
+    ],
+  ];
+  const issues = [];
+  const before = [];
+  for (const [, prepare] of cases) {
+    const issue = await leftOver(world);
+    await prepare(issue);
+    issues.push(issue);
+    before.push(await remains(world, issue));
+  }
+
+  const dry = await world.start(['cleanup', '--dry-run']).exited;
+  expect([dry.code, dry.stdout.match(/would be removed/g)?.length, writesOf(world), world.events()]).toEqual([
+    0,
+    2,
+    [],
+    [],
+  ]);
+
+  const { code, stdout } = await world.start(['cleanup']).exited;
+  expect([code, stdout.split('\n')[0]]).toEqual([0, 'acme/app#1: removed']);
+  expect(await Promise.all(issues.map((issue) => remains(world, issue)))).toEqual(
+    before.map((was, index) => (index < 2 ? [false, false, false] : was)),
+  );
+  expect(world.forge.requests.filter(({ write, kind }) => write && kind === 'api')).toEqual([]);
+  expect(world.events('analytics.jsonl')).toEqual(
+    cases.map(([reason], index) => ({
+      event: 'terminal_artifact_cleanup',
+      repo: 'acme/app',
+      issue: issues[index]?.number,
+      outcome: index < 2 ? 'cleaned' : 'retained',
+      reason,
+      ts: expect.any(String),
+    })),
+  );
+});
+
+test('GC-5 a checkout that was touched lately is kept', async () => {
+  const world = await worldWith();
+  const issue = await leftOver(world);
+  const { stdout } = await world.start(['--cleanup-terminal-artifacts']).exited;
+  expect([stdout, await remains(world, issue)]).toEqual(['acme/app#1: kept (recently_active)\n', [true, true, true]]);
+  expect((await world.start(['--cleanup-terminal-artifacts', '--once']).exited).code).toBe(2);
+});
+
+test('GC-6 a remote branch that moves after its proof is not deleted, nor is the local one', async () => {
+  const world = await worldWith({ settings: NOW });
+  const issue = await leftOver(world);
+  world.forge.intercept = async ({ write }) =>
+    void (write && (await world.repo.commit(issue.branch, { files: { late: 'x' }, message: 'Late' })));
+  expect((await world.start(['cleanup']).exited).code).toBe(1);
+  expect(await remains(world, issue)).toEqual([false, true, true]);
+});
+
+test('GC-1 GC-2 a daemon cleans up on its interval, but not while an agent runs, and the command gives way to it', async () => {
+  const world = await worldWith({
+    script: forever,
+    settings: { ...NOW, TERMINAL_ARTIFACT_CLEANUP_INTERVAL_SECONDS: '2' },
+  });
+  const busy = world.file();
+  const daemon = world.start();
+  await world.until(() => busy.runs.length > 0);
+  const issue = await leftOver(world);
+  await world.until(() => daemon.stderr.includes('Cleanup is put off: work is under way'));
+  expect(await world.start(['cleanup']).exited).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('a daemon is running'),
+  });
+  expect(existsSync(issue.worktree)).toBe(true);
+
+  world.agents.script = undefined;
+  process.kill(busy.runs[0]?.pid ?? Number.NaN);
+  await world.until(async () => !(await remains(world, issue)).includes(true));
+});
+
+test('GC-2 a daemon that starts during a cleanup waits for it, and a signal stops the cleanup between issues', async () => {
+  const world = await worldWith({ settings: NOW });
+  const [first, second] = [await leftOver(world), await leftOver(world)];
+  let release: (() => void) | undefined;
+  world.forge.intercept = ({ write }) =>
+    write && !release ? new Promise((resolve) => (release = () => resolve(undefined))) : undefined;
+  const cleanup = world.start(['cleanup']);
+  await world.until(() => release);
+  const daemon = world.start();
+  // A second process gets as far as the lock while the first one, started before it, has done so too.
+  await world.start(['cleanup']).exited;
+  expect(daemon.stderr).not.toContain('Serving');
+
+  void cleanup.stop();
+  await world.until(() => cleanup.stderr.includes('draining'));
+  release?.();
+  expect((await cleanup.exited).code).toBe(143);
+  await world.until(() => daemon.stderr.includes('Serving'));
+  expect([existsSync(first.worktree), existsSync(second.worktree)]).toEqual([false, true]);
+});
+
+test('TICK-11 run.sh starts the daemon again on its updated source, and stops with it on a signal', async () => {
+  const world = await worldWith();
+  const [origin, source] = [world.path('origin'), world.path('source')];
+  const root = join(dirname(cli), '..');
+  mkdirSync(join(origin, 'tools/build'), { recursive: true });
+  cpSync(join(root, 'run.sh'), join(origin, 'run.sh'));
+  for (const name of ['nx.json', 'tools/build/bootstrap.mjs']) writeFileSync(join(origin, name), '');
+  writeFileSync(join(origin, 'package.json'), '{ "type": "module" }');
+  await world.git(origin, 'init', '-qb', 'main');
+  await world.git(origin, 'add', '-A');
+  await world.git(origin, 'commit', '-qm', 'First');
+  await world.git(world.directory, 'clone', '-q', origin, source);
+  cpSync(dirname(cli), join(source, 'dist'), { recursive: true });
+  symlinkSync(join(root, 'node_modules'), join(source, 'node_modules'));
+
+  const wrapper = spawn(join(source, 'run.sh'), { cwd: world.clone, env: world.settings, stdio: 'ignore' });
+  onTestFinished(() => void wrapper.kill());
+  const log = world.path('logs/orchestrator.log');
+  const starts = () => (existsSync(log) ? readFileSync(log, 'utf8').match(/Serving/g)?.length : 0);
+  await world.until(() => starts() === 1);
+  await world.git(origin, 'commit', '--allow-empty', '-qm', 'Second');
+  await world.until(() => starts() === 2);
+  expect(await world.git(source, 'log', '-1', '--format=%s')).toBe('Second');
+
+  wrapper.kill('SIGTERM');
+  expect(await once(wrapper, 'exit')).toEqual([143, null]);
+});

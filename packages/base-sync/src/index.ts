@@ -1,0 +1,6 @@
+import { definePlugin } from '@org/registry';
+import { beforePull } from './before-pull.ts';
+import { followBase } from './follow-base.ts';
+import { BASE_SYNC } from './policy.ts';
+
+export default definePlugin({ name: 'base-sync', guards: [followBase, beforePull], settings: [BASE_SYNC] });

@@ -1,0 +1,29 @@
+import { failedWith, sameName, type LabelDefinition } from '@org/github';
+import { isLeftByPredecessor } from './moving-over/labels.ts';
+import type { Repository } from './repository.ts';
+import { bareSpelling } from './snapshot/labels.ts';
+
+/** Makes our labels exist. Adding a label creates it anyway, only without its colour, so a refusal stops nothing. */
+export async function bootstrapLabels(repo: Repository, present: readonly string[]): Promise<void> {
+  const find = (name = ''): string | undefined => present.find((label) => sameName(label, name));
+  for (const label of repo.registry.labels().filter(({ name }) => !find(name))) {
+    try {
+      await bringAbout(repo, label, find(bareSpelling(label.name)));
+    } catch (error) {
+      if (!failedWith(error, 'refused', 'gone', 'unreachable')) throw error;
+      repo.log.about(repo.slug).warn(`The label ${label.name} may not have been created. ${error.message}`);
+    }
+  }
+}
+
+async function bringAbout(repo: Repository, label: LabelDefinition, bare: string | undefined): Promise<void> {
+  if (bare !== undefined && (await isOnlyOurs(repo, bare))) await repo.github.renameLabel(bare, label.name);
+  else await repo.github.createLabel(label);
+}
+
+/** A bare label may be the repository's own. It is ours only if it is in use, and only on issues that say so. */
+async function isOnlyOurs(repo: Repository, bare: string): Promise<boolean> {
+  const bearers = await repo.github.issues({ state: 'all', labels: bare });
+  for (const record of bearers) if (!(await isLeftByPredecessor(repo, record))) return false;
+  return bearers.length > 0;
+}

@@ -1,0 +1,79 @@
+import { lstatSync } from 'node:fs';
+import { GitError, RemoteError } from '@org/git';
+import type { Worktree } from '@org/git-worktrees';
+import type { ClaimedIssue } from '../claimed-issue.ts';
+import { removeWorkspace, scratchOf } from '../jobs/workspace.ts';
+import { WorktreeNotes } from '../jobs/worktree-notes.ts';
+
+export type KeptBecause =
+  | 'symlink'
+  | 'loose_files'
+  | 'ignored_files'
+  | 'unclear_ownership'
+  | 'checked_out'
+  | 'unaccounted_commits'
+  | 'remote_refused';
+
+/**
+ * Deletes an issue's checkouts and branches if all that they hold is proved to be elsewhere: on the base, or as the
+ * head of an ended pull request, which is one of `accounted`. Otherwise it says why not. Endings and cleanup share it.
+ */
+export async function discard(
+  claimed: ClaimedIssue,
+  accounted: readonly string[],
+  dryRun = false,
+): Promise<KeptBecause | undefined> {
+  const { repo, git, worktree, branch } = claimed;
+  const { clone } = repo;
+  const remote = await git.remote();
+  const known = await Promise.all(accounted.map((sha) => clone.history.resolve(sha)));
+  const keepers = [remote.base, ...known.flatMap((sha) => sha ?? [])];
+  const isElsewhere = async (sha: string | undefined): Promise<boolean> =>
+    sha === undefined || keepers.includes(sha) || (await clone.history.commits(sha, keepers)).length === 0;
+
+  const checkouts = [worktree, scratchOf(claimed)];
+  for (const checkout of checkouts) {
+    const reason = await whyKeep(claimed, checkout, isElsewhere);
+    if (reason) return reason;
+  }
+  if (await worktree.isCheckedOutElsewhere()) return 'checked_out';
+  if (!(await isElsewhere(remote.head))) return 'unaccounted_commits';
+  if (dryRun) return undefined;
+
+  const { head: tip } = await git.checkout();
+  for (const checkout of checkouts) await removeWorkspace(claimed, checkout);
+  const pushed = remote.head && (await claimed.writes.send(() => clone.remote.push(branch, undefined, remote.head)));
+  if (pushed && pushed.kind !== 'pushed') return 'remote_refused';
+  await clone.track(branch, undefined);
+  if (tip) await worktree.deleteBranch(tip);
+  return undefined;
+}
+
+async function whyKeep(
+  claimed: ClaimedIssue,
+  checkout: Worktree,
+  isElsewhere: (sha: string | undefined) => Promise<boolean>,
+): Promise<KeptBecause | undefined> {
+  const entry = lstatSync(checkout.directory, { throwIfNoEntry: false });
+  if (entry?.isSymbolicLink()) return 'symlink';
+  if (entry && !(await checkout.belongsToClone())) return 'unclear_ownership';
+  const { head, dirty, ignored, offBranch } = await (checkout.branch ? claimed.git.checkout() : checkout.inspect());
+  if (offBranch) return 'unclear_ownership';
+  if (dirty.length > 0) return 'loose_files';
+  const built = new Set(new WorktreeNotes(claimed.repo, checkout).read().built);
+  if (ignored.some((path) => !built.has(path))) return 'ignored_files';
+  return (await isElsewhere(head)) ? undefined : 'unaccounted_commits';
+}
+
+/** The ending's share. What cannot be proved or read now is left for cleanup, and does not hold the ending up. */
+export async function discardOnEnding(claimed: ClaimedIssue): Promise<void> {
+  const pull = claimed.reading.pull?.record;
+  const log = claimed.log.channel('worktree_lifecycle');
+  try {
+    const reason = await discard(claimed, pull && !pull.open ? [pull.reportedHead] : []);
+    if (reason) log.info(`Keeping ${claimed.branch} and its worktree (${reason}).`);
+  } catch (error) {
+    if (!(error instanceof GitError) || error instanceof RemoteError) throw error;
+    log.warn(`Keeping ${claimed.branch} and its worktree. ${error.message}`);
+  }
+}
