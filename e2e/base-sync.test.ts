@@ -10,7 +10,6 @@ import {
   type Script,
 } from '@org/testing';
 import { expect, test } from 'vitest';
-import * as journeys from './journeys.ts';
 import {
   atWrite,
   crash,
@@ -38,18 +37,6 @@ async function inReview(world: World): Promise<IssueView> {
   await world.settle();
   return issue;
 }
-
-test.for([
-  'cleanRebase',
-  'conflictResolved',
-  'baseMovesMidRebase',
-  'pushMidRebase',
-  'mergedMidRebase',
-  'killedInGitRebase',
-] as const)('%s', async (name) => {
-  const world = await worldWith(journeys[name]);
-  await expect(journeys[name].play(world)).resolves.toBeUndefined();
-});
 
 test('SYNC-1 SYNC-2 SYNC-10 SYNC-11 SYNC-13 a running daemon fetches a moved base once, and each head gets a new report and new evidence', async () => {
   const world = await worldWith();

@@ -1,6 +1,6 @@
 import { BOT, crashTest, FAULTS, World, type Journey } from '@org/testing';
 import { describe, expect, test } from 'vitest';
-import * as journeys from './journeys.ts';
+import { issueToDone, rebasing, steering } from './journeys.ts';
 import { cli } from './setup.ts';
 
 /** `npm run test:crash` gives every fault a run of its own. */
@@ -16,27 +16,15 @@ async function harmsOf(journey: Journey) {
 
 describe('a fault at any write does no harm', { timeout: 3_600_000 }, () => {
   test('PIN-5 EV-2 GIT-5 GIT-11 REP-2 from filing to done', async () => {
-    expect(await harmsOf(journeys.issueToDone)).toEqual([]);
+    expect(await harmsOf(issueToDone)).toEqual([]);
   });
 
-  test.for(['humanReview', 'editDuringReview', 'questionAnswered', 'redCi', 'usageLimit', 'reviewCapLifted'] as const)(
-    'EV-7 REP-9 %s',
-    async (name) => {
-      expect(await harmsOf(journeys[name])).toEqual([]);
-    },
-  );
-});
+  test.for(Object.entries(steering))('EV-7 REP-9 %s', async ([, journey]) => {
+    expect(await harmsOf(journey)).toEqual([]);
+  });
 
-describe('a fault at any write of a rebase does no harm', { timeout: 3_600_000 }, () => {
-  test.for([
-    'cleanRebase',
-    'conflictResolved',
-    'baseMovesMidRebase',
-    'pushMidRebase',
-    'mergedMidRebase',
-    'killedInGitRebase',
-  ] as const)('SYNC-7 %s', async (name) => {
-    expect(await harmsOf(journeys[name])).toEqual([]);
+  test.for(Object.entries(rebasing))('SYNC-7 %s', async ([, journey]) => {
+    expect(await harmsOf(journey)).toEqual([]);
   });
 });
 

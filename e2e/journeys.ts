@@ -36,7 +36,7 @@ async function pinged(world: World, issue: IssueView, times: number, stages: str
   expect([issue.pings.length, issue.park, issue.runStages.join(' ')]).toEqual([times, undefined, stages]);
 }
 
-export const humanReview: Journey = {
+const humanReview: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -48,7 +48,7 @@ export const humanReview: Journey = {
   },
 };
 
-export const editDuringReview: Journey = {
+const editDuringReview: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -58,7 +58,7 @@ export const editDuringReview: Journey = {
   },
 };
 
-export const questionAnswered: Journey = {
+const questionAnswered: Journey = {
   cli,
   settings: BRIEF,
   script: ({ stage, resumed }) => (stage === 'implementing' && !resumed ? 'Which file?' : undefined),
@@ -71,7 +71,7 @@ export const questionAnswered: Journey = {
   },
 };
 
-export const redCi: Journey = {
+const redCi: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -92,7 +92,7 @@ export const redCi: Journey = {
   },
 };
 
-export const usageLimit: Journey = {
+const usageLimit: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -104,7 +104,7 @@ export const usageLimit: Journey = {
   },
 };
 
-export const reviewCapLifted: Journey = {
+const reviewCapLifted: Journey = {
   cli,
   settings: { ...BRIEF, MAX_REVIEW_ROUNDS: '1' },
   async script(call) {
@@ -153,7 +153,7 @@ async function isOnBase(world: World, issue: IssueView): Promise<boolean> {
   return (await world.git(world.repo.gitDirectory, 'rev-list', `${issue.branch}..main`)) === '';
 }
 
-export const cleanRebase: Journey = {
+const cleanRebase: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -163,7 +163,7 @@ export const cleanRebase: Journey = {
   },
 };
 
-export const conflictResolved: Journey = {
+const conflictResolved: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -175,7 +175,7 @@ export const conflictResolved: Journey = {
   },
 };
 
-export const baseMovesMidRebase: Journey = {
+const baseMovesMidRebase: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -186,7 +186,7 @@ export const baseMovesMidRebase: Journey = {
   },
 };
 
-export const pushMidRebase: Journey = {
+const pushMidRebase: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -197,7 +197,7 @@ export const pushMidRebase: Journey = {
   },
 };
 
-export const mergedMidRebase: Journey = {
+const mergedMidRebase: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -213,7 +213,7 @@ export const mergedMidRebase: Journey = {
   },
 };
 
-export const killedInGitRebase: Journey = {
+const killedInGitRebase: Journey = {
   cli,
   settings: BRIEF,
   async play(world) {
@@ -235,4 +235,15 @@ export const killedInGitRebase: Journey = {
     await Promise.all([stopped, settled]);
     await pinged(world, issue, 2, `${FIRST} resolving_conflict validating validating documenting`);
   },
+};
+
+export const steering = { humanReview, editDuringReview, questionAnswered, redCi, usageLimit, reviewCapLifted };
+
+export const rebasing = {
+  cleanRebase,
+  conflictResolved,
+  baseMovesMidRebase,
+  pushMidRebase,
+  mergedMidRebase,
+  killedInGitRebase,
 };

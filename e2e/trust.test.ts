@@ -93,7 +93,7 @@ test('D4 a first start with too much to do writes nothing, lists it, and goes on
   const issues = Array.from({ length: 11 }, () => world.file());
   world.file({ by: 'stranger' });
   world.file({ labels: ['backlog'] });
-  for (const _ of ['first', 'second']) {
+  for (let start = 0; start < 2; start++) {
     const { code, stderr } = await world.start(['serve', '--once']).exited;
     expect([code, allWrites(world), stderr]).toEqual([
       1,

@@ -65,6 +65,8 @@ export const engineFacts = {
   /** Digests of an outsider's title and body: as a trusted person cleared them, and as they were last asked to. */
   vouched_text: fact.hash,
   unvouched_text: fact.hash,
+  /** Whether our last push only rewrote the head that it replaced. */
+  published_is_rewrite: fact.flag,
   adopted_at: fact.time,
   silent_park_count: fact.count,
   dev_session_retirement: v.object({ session_ids: v.array(fact.text), reason: v.nullish(fact.text) }),

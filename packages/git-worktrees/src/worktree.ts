@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { Git, GitError, refOf } from '@org/git';
 import type { Access, Confinement, Mount } from '@org/sandbox';
 import type { Clone } from './clone.ts';
+import { recordOf } from './git-directory.ts';
 import { LentBranch } from './lent-branch.ts';
 
 export interface Checkout {
@@ -109,16 +110,10 @@ export class Worktree {
   async force(commits: readonly string[]): Promise<void> {
     await this.#withBranch(async (branch) => {
       const git = this.#gitIn(this.directory, branch);
-      const locks = await git.text([
-        'rev-parse',
-        '--path-format=absolute',
-        '--git-path',
-        'index.lock',
-        '--git-path',
-        'HEAD.lock',
-      ]);
-      for (const lock of locks.split('\n')) await rm(lock, { force: true });
+      // Not asked of git, which would follow a link that an agent left under a lock's name.
+      for (const lock of ['index.lock', 'HEAD.lock']) await rm(join(recordOf(this.directory), lock), { force: true });
       await git.attempt(['rebase', '--quit']);
+      await git.text(['clean', '--quiet', '--force', '--', '.merge_file_*']);
       if (this.branch) await git.text(['symbolic-ref', 'HEAD', refOf(this.branch)]);
       for (const sha of commits) await git.text(['reset', '--quiet', '--hard', '--no-recurse-submodules', sha]);
     });

@@ -29,9 +29,11 @@ const inReview = defineStage({
     }
     // Only conflicts count here. Required reviews and the like are for the person who is about to be called.
     if (pull?.mergeable === undefined) return wait('GitHub is working out whether it can be merged', 'soon');
-    if (!pull.mergeable) return plan().park('unmergeable');
-
-    const { head = '' } = await issue.git.remote();
+    const { base, head = base } = await issue.git.remote();
+    // GitHub's "no" may be about an earlier head.
+    const conflicts =
+      !pull.mergeable && (pull.reportedHead === head || !(await issue.git.history.mergesCleanly(head, base)));
+    if (conflicts) return plan().park('unmergeable');
     if (state.ready_ping_sha === head && state.ready_ping_approval === state.approval?.id) {
       const still = await issue.check('pinged');
       return still.kind === 'pass' ? wait('it is ready to merge') : still;

@@ -31,11 +31,14 @@ export interface CrashReport {
 export interface CrashOptions {
   readonly faults?: readonly Fault[];
   /**
-   * `each` plays the journey once for every write and fault. `throughout` plays it once for every fault, and hits
-   * every write of that one run, which is some ten times quicker.
+   * `each` plays the journey once for every write and fault. `throughout` plays it three times for every fault, and
+   * each time hits every third write, which is some six times quicker.
    */
   readonly hit?: 'each' | 'throughout';
 }
+
+/** Writes go through between faults, so that what a recovery leaves behind is not hidden by the next one. */
+const SPACING = 3;
 
 interface Case {
   readonly fault: Fault;
@@ -68,9 +71,14 @@ export async function crashTest(
 function casesOf(fault: Fault, hit: CrashOptions['hit'], writes: readonly string[]): Case[] {
   if (hit === 'each')
     return writes.map((write, at) => ({ fault, write: `${at + 1}: ${write}`, hits: (index) => index === at }));
-  // A write that was stopped before it happened must get through the next time. The bound ends a journey that loops.
-  const hits = (index: number): boolean => index < writes.length * 4 && (fault !== 'killed before' || index % 2 === 0);
-  return [{ fault, write: 'every write', hits }];
+  // A write that was stopped before it happened is sent again, and that repeat is not counted.
+  const period = SPACING + (fault === 'killed before' ? 1 : 0);
+  return Array.from({ length: SPACING }, (_, first) => ({
+    fault,
+    write: `one in ${SPACING}, from write ${first + 1}`,
+    // The bound ends a journey that loops.
+    hits: (index) => index < writes.length * 4 && index % period === first,
+  }));
 }
 
 async function playWith(

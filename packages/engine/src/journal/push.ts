@@ -19,11 +19,20 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
   const record = async (): Promise<void> => {
     const checkout = from && from !== sha ? await worktree.inspect() : undefined;
     if (from && checkout?.head === from && standsOn(checkout, push)) await moveCheckout(claimed, from, sha);
-    await claimed.git.pushed(sha);
+    claimed.git.levelWith(sha);
     if (claimed.state.implementing_published_sha === sha) return;
     const at = timestamp(repo.github.client.serverNow());
     const published = { implementing_published_sha: sha, implementing_published_lease: lease ?? null };
-    claimed.stage([{ set: { branch, ...published, implementing_published_at: at } }]);
+    claimed.stage([
+      {
+        set: {
+          branch,
+          ...published,
+          implementing_published_at: at,
+          published_is_rewrite: !claimed.state.candidate?.has_work,
+        },
+      },
+    ]);
   };
 
   return {
@@ -44,7 +53,10 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
       }
       await repo.clone.track(branch, sha);
       await record();
-      // What GitHub said of merging was about the head before.
+      // A push takes time, in which the pull request may have been merged, or the base may have moved again.
+      await claimed.recheck();
+      claimed.git.forgetRemote();
+      // What GitHub says of merging may still be about the head before.
       const { pull } = claimed.reading;
       if (pull) claimed.amend({ pull: { ...pull, record: { ...pull.record, mergeable: undefined, behind: false } } });
       claimed.log.channel('git_plumbing').info(`Pushed ${sha.slice(0, 7)} to ${branch}.`);

@@ -26,7 +26,14 @@ export async function discard(
   const { repo, git, worktree, branch } = claimed;
   const { clone } = repo;
   const remote = await git.remote();
-  const known = await Promise.all(accounted.map((sha) => clone.history.resolve(sha)));
+  // A rewrite that we pushed just as the pull request ended holds nothing that its head lacks.
+  const {
+    published_is_rewrite: isRewrite,
+    implementing_published_sha: pushedSha,
+    implementing_published_lease: lease,
+  } = claimed.state;
+  const late = isRewrite && pushedSha && accounted.includes(lease ?? '') ? [pushedSha] : [];
+  const known = await Promise.all([...accounted, ...late].map((sha) => clone.history.resolve(sha)));
   const keepers = [remote.base, ...known.flatMap((sha) => sha ?? [])];
   const isElsewhere = async (sha: string | undefined): Promise<boolean> =>
     sha === undefined || keepers.includes(sha) || (await clone.history.commits(sha, keepers)).length === 0;

@@ -50,10 +50,8 @@ export class IssueGit implements GitView {
     this.#checkout = undefined;
   }
 
-  async pushed(head: string): Promise<void> {
-    this.#heads = Promise.resolve({ ...(await this.remote()), head });
-    this.levelWith(head);
-    this.forgetCheckout();
+  forgetRemote(): void {
+    this.#heads = undefined;
   }
 
   async #readHeads(): Promise<Heads> {
