@@ -7,7 +7,7 @@ import { shareableConfig } from './shareable-config.ts';
 const SHARED = ['HEAD', 'packed-refs', 'refs/heads', 'refs/remotes', 'refs/tags', 'info', 'hooks', 'shallow'];
 
 /** Git's own folder for a worktree. The `.git` file that names it is read-only in the sandbox. */
-function recordOf(worktree: string): string {
+export function recordOf(worktree: string): string {
   const named = /^gitdir: (.+)/.exec(readFileSync(join(worktree, '.git'), 'utf8'))?.[1];
   const record = named && resolve(realpathSync(worktree), named);
   if (!record || !existsSync(record)) throw new GitError(`${worktree}/.git names no git directory.`);

@@ -55,7 +55,7 @@ async function commitIn(worktree: Worktree, text: string) {
   await run(worktree, 'commit', '--all', '--message=work');
   return run(worktree, 'rev-parse', 'HEAD');
 }
-const cleanAt = (head?: string) => ({ head, offBranch: false, dirty: [] });
+const cleanAt = (head?: string) => ({ head, offBranch: false, dirty: [], ignored: [] });
 
 /** The names that the disk, and then git, hold for a worktree and its stand-ins. */
 async function traces({ directory }: Worktree) {
@@ -180,7 +180,7 @@ test('a rebase in progress is off the branch, with its conflicts', async () => {
   await worktree.moveTo(base);
   await commitIn(worktree, 'ours\n');
   await expect(run(worktree, 'rebase', theirs)).rejects.toThrow(GitError);
-  expect(await worktree.inspect()).toEqual({ head: theirs, offBranch: true, dirty: ['a file'] });
+  expect(await worktree.inspect()).toEqual({ head: theirs, offBranch: true, dirty: ['a file'], ignored: [] });
 });
 
 test('PIN-8 a worktree that git cannot read is not clean', async () => {
