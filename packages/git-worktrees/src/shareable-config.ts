@@ -9,7 +9,12 @@ const SHAREABLE = [
 ];
 
 /** The sandbox sees only some of the clone's refs, so it would take other worktrees' objects for garbage. */
-const NO_COLLECTION = ['gc.auto\n0', 'maintenance.auto\nfalse', 'extensions.preciousobjects\ntrue'];
+const NO_COLLECTION = [
+  'gc.auto\n0',
+  'gc.packrefs\nfalse',
+  'maintenance.auto\nfalse',
+  'extensions.preciousobjects\ntrue',
+];
 
 /** The text of the clone's configuration without its credentials. */
 export async function shareableConfig(git: Git): Promise<string> {
