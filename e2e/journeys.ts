@@ -38,6 +38,7 @@ async function pinged(world: World, issue: IssueView, times: number, stages: str
 
 const humanReview: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     const issue = world.file();
@@ -50,6 +51,7 @@ const humanReview: Journey = {
 
 const editDuringReview: Journey = {
   cli,
+  sparedSettles: 0,
   settings: BRIEF,
   async play(world) {
     const issue = world.file();
@@ -60,6 +62,7 @@ const editDuringReview: Journey = {
 
 const questionAnswered: Journey = {
   cli,
+  sparedSettles: 0,
   settings: BRIEF,
   script: ({ stage, resumed }) => (stage === 'implementing' && !resumed ? 'Which file?' : undefined),
   async play(world) {
@@ -73,6 +76,7 @@ const questionAnswered: Journey = {
 
 const redCi: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     const issue = world.file();
@@ -94,6 +98,7 @@ const redCi: Journey = {
 
 const usageLimit: Journey = {
   cli,
+  sparedSettles: 0,
   settings: BRIEF,
   async play(world) {
     const issue = world.file();
@@ -106,6 +111,7 @@ const usageLimit: Journey = {
 
 const reviewCapLifted: Journey = {
   cli,
+  sparedSettles: 0,
   settings: { ...BRIEF, MAX_REVIEW_ROUNDS: '1' },
   async script(call) {
     if (call.stage === 'fixing') return (await commit(call, 'fix: as asked'), report('Fixed.'));
@@ -155,6 +161,7 @@ async function isOnBase(world: World, issue: IssueView): Promise<boolean> {
 
 const cleanRebase: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     const issue = await behind(world);
@@ -165,6 +172,7 @@ const cleanRebase: Journey = {
 
 const conflictResolved: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     const issue = await behind(world, 'work/issue-1.txt');
@@ -177,6 +185,7 @@ const conflictResolved: Journey = {
 
 const baseMovesMidRebase: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     const issue = await behind(world);
@@ -188,6 +197,7 @@ const baseMovesMidRebase: Journey = {
 
 const pushMidRebase: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     const issue = await behind(world);
@@ -199,6 +209,7 @@ const pushMidRebase: Journey = {
 
 const mergedMidRebase: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     const issue = await behind(world);
@@ -215,6 +226,7 @@ const mergedMidRebase: Journey = {
 
 const killedInGitRebase: Journey = {
   cli,
+  sparedSettles: 1,
   settings: BRIEF,
   async play(world) {
     // A merge driver runs in the middle of `git rebase`. This one kills git and the daemon there, once.

@@ -8,6 +8,8 @@ import { World, type WorldOptions } from './world.ts';
 /** What people do, with `world.settle()` wherever the daemon gets its turn. */
 export interface Journey extends WorldOptions {
   play(world: World): Promise<void>;
+  /** Spares the creation of labels and this many of the first `settle` calls, where another journey covers them. */
+  readonly sparedSettles?: number;
 }
 
 export const FAULTS = ['killed before', 'killed after', 'response lost'] as const;
@@ -90,7 +92,9 @@ async function playWith(
   const writes: string[] = [];
   let struck = 0;
   world.forge.intercept = ({ write, login, method, path }) => {
-    if (!write || login !== BOT) return undefined;
+    const { sparedSettles: spared } = journey;
+    const isSpared = spared !== undefined && (world.settles < spared || /^\/repos\/[^/]+\/[^/]+\/labels$/.test(path));
+    if (!write || login !== BOT || isSpared) return undefined;
     writes.push(`${method} ${path}`);
     if (!one?.hits(writes.length - 1)) return undefined;
     struck++;

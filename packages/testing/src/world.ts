@@ -31,6 +31,8 @@ export class World {
   readonly token: string;
   readonly settings: Variables;
   readonly daemons: Daemon[] = [];
+  /** How many calls of `settle` have come to their end. */
+  settles = 0;
   #closed = false;
 
   private constructor(
@@ -119,6 +121,7 @@ export class World {
     if (exit.signal === 'SIGKILL' && !this.#closed) return this.settle(settings);
     if (exit.code !== 0) throw new Error(`serve --once exited with ${exit.code ?? exit.signal}:\n${exit.stderr}`);
     if (this.agents.errors.length > 0) throw this.agents.errors[0];
+    this.settles++;
     return exit;
   }
 
