@@ -337,14 +337,21 @@ test.for([
   { mode: 'needed', given: 'a conflict', rebased: true },
   { mode: 'needed', given: 'branch protection', rebased: true },
   { mode: 'always', given: 'a person’s approval', rebased: false },
+  { mode: 'always', given: 'a request for changes', rebased: false },
 ])('D19 under $mode with $given, the branch is rebased: $rebased', async ({ mode, given, rebased }) => {
   const world = await worldWith({ settings: { BASE_SYNC: mode } });
   const issue = await inReview(world);
   world.repo.settings.requiresUpToDate = given === 'branch protection';
   if (given.endsWith('approval')) world.repo.review(OPERATOR, issue.pull.number, { event: 'APPROVE' });
+  if (given.endsWith('changes')) {
+    world.agents.script = inTurn('fixing', () => 'ACK: nothing to change');
+    world.repo.review(OPERATOR, issue.pull.number, { event: 'REQUEST_CHANGES', body: 'Not yet.' });
+    await world.settle();
+  }
+  const runs = issue.runs.length;
   await moveBase(world, given === 'a conflict' ? WORK : undefined);
   await world.settle();
-  expect([await isOnBase(world, issue), issue.runs.length > 4]).toEqual([rebased, rebased]);
+  expect([await isOnBase(world, issue), issue.runs.length > runs]).toEqual([rebased, rebased]);
 });
 
 test.for([
@@ -369,3 +376,50 @@ test.for([
     expect(issues[0]?.runStages).toEqual(STRAIGHT_THROUGH);
   },
 );
+
+test('SYNC-3 a rebase that the developer gave up is not pushed, and their question is asked', async () => {
+  const giveUp: Script = async ({ sh }) => (
+    await sh('git rebase --abort && git commit -q --allow-empty -m Note'),
+    'Which side should win?'
+  );
+  const world = await worldWith({ script: inTurn('resolving_conflict', giveUp) });
+  const issue = await inReview(world);
+  const head = await world.repo.head(issue.branch);
+  await moveBase(world, WORK);
+  await world.settle();
+  expect([issue.park, await world.repo.head(issue.branch), issue.posts.at(-1)]).toEqual([
+    'agent_question',
+    head,
+    expect.stringContaining('Which side should win?'),
+  ]);
+});
+
+test('a commit that was taken out of the base is not brought back unless a person says so', async () => {
+  const world = await worldWith();
+  const removed = await moveBase(world, 'secret.txt');
+  const issue = await inReview(world);
+  const head = await world.repo.head(issue.branch);
+  await world.git(world.repo.gitDirectory, 'update-ref', 'refs/heads/main', `${removed}^`);
+  await moveBase(world);
+  await world.settle();
+  expect([issue.park, await world.repo.head(issue.branch)]).toEqual(['base_rewritten', head]);
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  expect([await isOnBase(world, issue), issue.pings.length]).toEqual([true, 2]);
+});
+
+test('a pull request whose base is not the configured one is neither rebased nor reviewed', async () => {
+  const world = await worldWith();
+  const issue = await inReview(world);
+  const head = await world.repo.head(issue.branch);
+  await world.repo.commit('release', { files: { 'release.txt': 'x' }, message: 'Release' });
+  await world.git(world.clone, 'fetch', '-q', world.repo.gitDirectory, 'release:refs/remotes/origin/release');
+  await world.settle({ BASE_BRANCH: 'release' });
+  expect([issue.park, await world.repo.head(issue.branch), issue.runs.length]).toEqual([
+    'pull_request_retargeted',
+    head,
+    4,
+  ]);
+  await world.settle();
+  expect(issue.park).toBeUndefined();
+});

@@ -184,3 +184,46 @@ test('TICK-11 run.sh starts the daemon again on its updated source, and stops wi
   wrapper.kill('SIGTERM');
   expect(await once(wrapper, 'exit')).toEqual([143, null]);
 });
+
+test('GC-4 an ending keeps a branch that a person has opened a pull request from', async () => {
+  const world = await worldWith();
+  const issue = world.file();
+  await world.settle();
+  world.repo.editIssue(OPERATOR, issue.pull.number, { state: 'closed' });
+  const { number } = await world.repo.createPull(OPERATOR, { title: 'Mine', head: issue.branch, base: 'main' });
+  await world.settle();
+  expect([issue.labels, world.repo.pull(number).state]).toEqual([['rejected'], 'open']);
+});
+
+test('GC-6 a file that appears during the teardown keeps the worktree', async () => {
+  const world = await worldWith({ settings: { ...NOW, WORKTREE_TEARDOWN_COMMANDS: 'touch notes.txt' } });
+  const issue = await leftOver(world);
+  await world.start(['cleanup']).exited;
+  expect([existsSync(`${issue.worktree}/notes.txt`), await remains(world, issue)]).toEqual([true, [true, true, true]]);
+});
+
+test.for([true, false])('GC-6 a submodule with a commit of its own (%s) keeps the worktree', async (hasOwn) => {
+  const world = await worldWith({ settings: NOW });
+  const issue = world.file({ labels: ['done'] });
+  issue.editState({ rev: 1, branch: issue.branch });
+  issue.edit({ state: 'closed' });
+  await world.git(world.clone, 'worktree', 'add', '-q', '-b', issue.branch, issue.worktree);
+  await world.git(
+    issue.worktree,
+    '-c',
+    'protocol.file.allow=always',
+    'submodule',
+    'add',
+    world.repo.gitDirectory,
+    'sub',
+  );
+  if (hasOwn) await world.git(`${issue.worktree}/sub`, 'commit', '--allow-empty', '-qm', 'Only here');
+  await world.git(issue.worktree, 'commit', '-qam', 'Add a submodule');
+  await world.git(world.repo.gitDirectory, 'fetch', '-q', world.clone, `${issue.branch}:main`);
+  await world.repo.commit('main', { files: { later: 'x' }, message: 'Later' });
+  const { stdout } = await world.start(['cleanup']).exited;
+  expect([existsSync(issue.worktree), stdout]).toEqual([
+    hasOwn,
+    expect.stringContaining(hasOwn ? 'unaccounted_commits' : 'removed'),
+  ]);
+});

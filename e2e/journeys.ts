@@ -221,6 +221,8 @@ const mergedMidRebase: Journey = {
       false,
     ]);
     expect([existsSync(issue.worktree), await world.repo.head(issue.branch)]).toEqual([false, undefined]);
+    // These say whether the push arrived after the merge or never, and either is right.
+    issue.editState({ implementing_published_lease: null, published_is_rewrite: null });
   },
 };
 

@@ -173,3 +173,22 @@ test('an issue left in a stage that does not exist here is not picked up anew', 
     [2, 1],
   ]);
 });
+
+test('LBL-9 a bare label beside a stage that does not exist here is the repository’s own', async () => {
+  const world = await worldWith();
+  const issue = leftAs(world, 'implementing-parked-question', 'question');
+  issue.label('ready');
+  await world.settle();
+  expect([issue.labels, issue.runs]).toEqual([['question', 'ready'], []]);
+});
+
+test.for(['in_review', 'workflow:documenting'])(
+  'D24 a head that was pushed after the review in %s is reviewed',
+  async (label) => {
+    const world = await worldWith();
+    const issue = await leftInReview(world, label);
+    await world.repo.commit(issue.branch, { files: { 'later.txt': 'x' }, message: 'Later' });
+    await world.settle();
+    expect([issue.runs.some(({ role }) => role === 'reviewer'), issue.pings.length]).toEqual([true, 1]);
+  },
+);

@@ -59,7 +59,7 @@ test('D3 an outsider’s edit reaches no agent until a trusted person replies, a
   issue.label('workflow:ready');
   await world.settle();
   const steps = [
-    () => world.repo.editIssue('stranger', 1, { body: 'First edit.' }),
+    () => (world.repo.editIssue('stranger', 1, { body: 'First edit.' }), issue.reply('Any file.')),
     () => (world.repo.editIssue('stranger', 1, { body: 'Second edit.' }), issue.reply('Go on.', 'stranger')),
     () => issue.reply('Fine by me.'),
   ];
@@ -234,4 +234,28 @@ test('a thread past its limit is refused in one line, and holds up no other issu
   const daemon = world.start();
   await world.until(() => other.pings.length > 0 && daemon.stderr.includes('5000'));
   expect([long.labels, daemon.stderr.match(/WARN|ERROR/g)?.length]).toEqual([[], 1]);
+});
+
+test('D3 an outsider lifts no park by editing and reverting, and gets no text vouched for by swapping it', async () => {
+  const world = await worldWith({ script: inTurn('implementing', () => 'Which file?') });
+  const issue = world.file({ by: 'stranger', body: 'Original.' });
+  issue.label('workflow:ready');
+  await world.settle();
+  const edits = async (...bodies: string[]) => {
+    for (const body of bodies) {
+      world.repo.editIssue('stranger', 1, { body });
+      await world.settle();
+    }
+  };
+  const posts = issue.posts.length;
+  await edits('Changed.', 'Original.', 'Harmful.');
+  expect([issue.park, issue.runs.length, issue.posts.length]).toEqual(['agent_question', 1, posts]);
+
+  issue.reply('Any file.');
+  await world.settle();
+  await edits('Original.', 'Harmless.');
+  expect([issue.park, issue.runs.length]).toEqual(['outsider_edit', 1]);
+  issue.reply('That reads well.');
+  await edits('Harmful.');
+  expect([issue.park, issue.runs.length]).toEqual(['outsider_edit', 1]);
 });

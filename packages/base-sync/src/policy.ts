@@ -15,10 +15,10 @@ export async function isIdle(issue: Issue): Promise<boolean> {
   return !untidy(issue, await git.checkout());
 }
 
-/** Whether a head that merges cleanly is rebased all the same. A rebase would cost a person their approval. */
+/** Whether a head that merges cleanly is rebased all the same. A rebase would cancel a person's verdict. */
 export function wantsCleanRebase(issue: Issue, head: string): boolean {
   const { pull } = issue;
-  const isApproved = pull !== undefined && verdictsOn(pull, head).includes('APPROVED');
+  const isJudged = pull !== undefined && verdictsOn(pull, head).some((verdict) => verdict !== 'DISMISSED');
   const isDemanded = pull?.behind === true && pull.reportedHead === head;
-  return isDemanded || (issue.setting(BASE_SYNC) === 'always' && !isApproved);
+  return isDemanded || (issue.setting(BASE_SYNC) === 'always' && !isJudged);
 }

@@ -82,6 +82,9 @@ export const deliveryFacts = {
   conflict_round: fact.count,
   /** The head that we started a rebase from, and which its result may therefore replace. */
   conflict_replay_from_sha: fact.sha,
+  conflict_replay_onto_sha: fact.sha,
+  /** The newest commit of the base that our last push stood on. */
+  built_on_sha: fact.sha,
 
   /** The requirements whose change people have been told of. */
   drift_announced: fact.hash,

@@ -1,5 +1,5 @@
 import { failedWith, sameName, type LabelDefinition } from '@org/github';
-import { isLeftByPredecessor } from './moving-over/labels.ts';
+import { bareStages, isLeftByPredecessor } from './moving-over/labels.ts';
 import type { Repository } from './repository.ts';
 import { bareSpelling } from './snapshot/labels.ts';
 
@@ -24,6 +24,7 @@ async function bringAbout(repo: Repository, label: LabelDefinition, bare: string
 /** A bare label may be the repository's own. It is ours only if it is in use, and only on issues that say so. */
 async function isOnlyOurs(repo: Repository, bare: string): Promise<boolean> {
   const bearers = await repo.github.issues({ state: 'all', labels: bare });
-  for (const record of bearers) if (!(await isLeftByPredecessor(repo, record))) return false;
+  for (const record of bearers)
+    if (bareStages(repo, record).length === 0 || !(await isLeftByPredecessor(repo, record))) return false;
   return bearers.length > 0;
 }

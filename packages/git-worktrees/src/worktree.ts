@@ -86,6 +86,15 @@ export class Worktree {
     };
   }
 
+  /** Whether a submodule holds a commit that none of its remotes is known to have. It would go with the worktree. */
+  async hasUnpushedSubmodule(): Promise<boolean> {
+    if (!existsSync(join(this.directory, '.gitmodules'))) return false;
+    const unpushed = 'git rev-list --max-count=1 HEAD --branches --not --remotes';
+    return (
+      (await this.#gitIn(this.directory).text(['submodule', '--quiet', 'foreach', '--recursive', unpushed])) !== ''
+    );
+  }
+
   /** Moves HEAD and the files to `sha`. Git refuses if that would lose an edit. */
   async moveTo(sha: string): Promise<void> {
     await this.#withBranch((branch) => this.#gitIn(this.directory, branch).text(['reset', '--quiet', '--keep', sha]));

@@ -1,6 +1,7 @@
 import type { Issue, Message } from '@org/registry';
 import { MARKER_PREFIX } from './markers.ts';
-import { codeBlock, paragraphs, visible } from './quoting.ts';
+import { codeBlock, paragraphs } from './quoting.ts';
+import { visible } from './visible.ts';
 
 const THREAD_EXCERPT = 60_000;
 const MAX_SIBLINGS = 20;

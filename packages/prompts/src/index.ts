@@ -5,4 +5,5 @@ export * from './documentation.ts';
 export * from './framing.ts';
 export * from './markers.ts';
 export * from './quoting.ts';
+export { visible } from './visible.ts';
 export * from './reviewer.ts';

@@ -2,7 +2,8 @@ import { HtmlRenderer, Parser } from 'commonmark';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { COMMENT_MARKER, MARKER_PREFIX, receiptMarker, receiptOf } from './markers.ts';
-import { codeBlock, cut, defuse, inlineCode, pathList, quote, visible } from './quoting.ts';
+import { codeBlock, cut, defuse, inlineCode, pathList, quote } from './quoting.ts';
+import { visible } from './visible.ts';
 
 const syntax = [
   '@all',
@@ -46,6 +47,14 @@ test.each(['Mail me@example.com.', 'Import `@org/config`.', '```html\n<!-- @note
 test.each([
   ['a<!-- hidden\nlines -->b<!-- more -->c', 'abc'],
   ['a\n\n<!-- never closed\n\nhidden', 'a\n\n'],
+  ['a \\` <!-- HID --> \\` b', 'a \\`  \\` b'],
+  ['<div>`<!-- HID -->`</div>', '<div>``</div>'],
+  ['<pre>\n\n`<!--` HID -->', '<pre>\n\n`'],
+  ['<b>a</b>\n\n`<!-- a -->`', '<b>a</b>\n\n`<!-- a -->`'],
+  ['<div><!--\n\nHID', '<div>'],
+  ['[//]: # (HID)\n\n[a]\n\n[A]: /b', '\n\n[a]\n\n[A]: /b'],
+  ['a <?x HID ?> b <? c > d', 'a  b <? c > d'],
+  ['a\u{e0100}\u3164❤️\n```\nb\u{e0041}\n```', 'a❤️\n```\nb\n```'],
   ['Type <!-- to open one.', 'Type <!-- to open one.'],
   ['`<!-- a -->`\n```\n<!-- b -->\n```', '`<!-- a -->`\n```\n<!-- b -->\n```'],
   ['a\u200b\u202e\u{e0041}\u001bb\t👩‍💻', 'ab\t👩‍💻'],

@@ -6,9 +6,6 @@ const CODE_SPAN = /((?<![`\\])`[^`\n]+`(?!`))/;
 /** A stray backtick or raw HTML, beside which something that looks like a code span may not be one. */
 const UPSETS_SPANS = /`|<[A-Za-z/!?]/;
 const MENTION = /(?<![A-Za-z\d])(@|&commat;|&#0*64;|&#x0*40;)(?=[A-Za-z\d&])/gi;
-const HIDDEN_COMMENT = /`[^`\n]+`|(?:(^ {0,3})<!--|<!--)[^]*?(-->|(?![^]))/gm;
-/** Control and format characters, but not line breaks, tabs, or the joiners that emoji and some scripts need. */
-const INVISIBLE = /(?![\t\n]|\u200c|\u200d)[\p{Cc}\p{Cf}]/gu;
 const CLOSER =
   /\b(c|f|r)(?=(?:lose[sd]?|ix(?:e[sd])?|esolve[sd]?):?\s{0,9}(?:(?:[\w.-]{1,100}\/[\w.-]{1,100})?#\d|GH-\d|https?:\/\/\S{1,300}\/issues\/\d))/gi;
 const MAX_PATHS = 20;
@@ -28,18 +25,6 @@ export function defuse(text: string): string {
 /** Keeps words such as `Closes #1` readable, and stops GitHub acting on them. */
 export function withoutClosers(text: string): string {
   return text.replaceAll(CLOSER, `$1${ZERO_WIDTH_SPACE}`);
-}
-
-/** What a person sees of a text on GitHub, so that nobody can give an agent instructions that others cannot read. */
-export function visible(text: string): string {
-  return mapProse(text, (prose) =>
-    prose
-      // A comment that is never closed hides the rest only if it opens a line.
-      .replaceAll(HIDDEN_COMMENT, (found, opensLine?: string, close?: string) =>
-        close || opensLine !== undefined ? '' : found,
-      )
-      .replaceAll(INVISIBLE, ''),
-  );
 }
 
 export function quote(text: string): string {

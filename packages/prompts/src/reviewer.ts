@@ -1,6 +1,7 @@
 import { labelled, linesOf, plain, textOf, type Line } from './markdown.ts';
 import { MARKER_PREFIX } from './markers.ts';
-import { codeBlock, inlineCode, paragraphs, visible } from './quoting.ts';
+import { codeBlock, inlineCode, paragraphs } from './quoting.ts';
+import { visible } from './visible.ts';
 
 const NO_REPORT = 'There is none: the run that made this commit was cut short.';
 

@@ -40,16 +40,27 @@ export const pullRequired: Guard = {
       endsOn: [],
       heals: (issue) => issue.pull === ownPull(issue),
     },
+    pull_request_retargeted: {
+      summary: 'The pull request targets another branch than the one that work here is built on and reviewed against.',
+      remedy: 'Change its base back, or finish it by hand.',
+      endsOn: [],
+      heals: (issue) => !isRetargeted(issue),
+    },
   },
 
   decide(issue) {
     if (issue.pull !== ownPull(issue)) return plan().park('pull_request_mismatch');
+    if (isRetargeted(issue)) return plan().park('pull_request_retargeted');
     return issue.stage.traits.needsPull && !issue.pull ? plan().park('missing_pr_number') : undefined;
   },
 };
 
 function ownPull({ pull, branch }: Issue): PullRequest | undefined {
   return pull?.branch === branch && !pull.fromFork ? pull : undefined;
+}
+
+function isRetargeted({ pull, repo }: Issue): boolean {
+  return pull !== undefined && pull.base !== repo.baseBranch;
 }
 
 function tidyUp({ state }: Issue, { number, merged, reportedHead }: PullRequest, ending: Plan): Plan {

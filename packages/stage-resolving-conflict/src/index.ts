@@ -64,7 +64,7 @@ const resolvingConflict = defineStage({
           role: 'developer',
           prompt,
           rebaseOnto: base,
-          record: { conflict_replay_from_sha: head },
+          record: { conflict_replay_from_sha: head, conflict_replay_onto_sha: base },
         });
       }
     }
@@ -79,12 +79,13 @@ async function resolved(issue: Issue, run: AgentRun): Promise<Plan> {
     return plan().park('rebase_in_progress', paragraphs(quote(run.message), `It is in \`${issue.worktree}\`.`));
   const stop = stoppedShort(issue, run);
   if (stop) return stop;
-  if (!(await issue.git.hasUnpublished())) return plan().park('agent_question', quote(run.message));
+  const { conflict_replay_from_sha: replaces, conflict_replay_onto_sha: onto } = issue.state;
+  const gaveUp = onto !== undefined && !(await issue.git.history.contains(head, onto));
+  if (gaveUp || !(await issue.git.hasUnpublished())) return plan().park('agent_question', quote(run.message));
 
   // A usable report spares the run that would otherwise ask for one.
   const reply = readDeveloperReply(run.message);
   const report = reply.kind === 'report' ? pendingReport(issue, reply) : undefined;
-  const { conflict_replay_from_sha: replaces } = issue.state;
   return offer(issue, {
     head,
     replaces,
@@ -104,7 +105,7 @@ function landed(issue: Issue, previous: string, rewritten: string): Plan {
 
 function counted({ pull }: Issue, outcome: string): Plan {
   return plan()
-    .change({ add: { conflict_round: 1 }, unset: ['conflict_replay_from_sha'] })
+    .change({ add: { conflict_round: 1 }, unset: ['conflict_replay_from_sha', 'conflict_replay_onto_sha'] })
     .emit('conflict_round', { action: 'incremented', outcome, pr_number: pull?.number })
     .advance();
 }

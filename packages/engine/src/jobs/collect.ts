@@ -13,7 +13,6 @@ import { sequelOf, sessionAfter } from './sessions.ts';
 import { Spool, type AgentRequest, type Request, type Spooled } from './spool.ts';
 import { usageOf } from './usage.ts';
 import { workspaceOf } from './workspace.ts';
-import { WorktreeNotes } from './worktree-notes.ts';
 
 /** The answer to a park, and the run that `continue` allowed, are used up once a stage gets a result. */
 const USED_UP: Change = { unset: ['resuming', 'waived_limit'] };
@@ -49,7 +48,6 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
   const { request, before, phase, result } = spooled;
   if (phase === 'prepared') return { ...account, action: { kind: 'launch', request, before, paidAs: job.id } };
   const after = await checkoutAfter(claimed, spooled);
-  new WorktreeNotes(claimed.repo, workspaceOf(claimed, request)).noteBuilt(before.ignored, after.ignored);
   const trespass = trespassOf(claimed, request, before, after);
 
   if (request.kind === 'agent' && result?.kind === 'agent') {

@@ -13,6 +13,7 @@ import { lockAgent } from './sessions.ts';
 import { Spool, type AgentRequest, type Request, type Result } from './spool.ts';
 import { assumedCost, runFields } from './usage.ts';
 import { prepareWorkspace, workspaceOf } from './workspace.ts';
+import { WorktreeNotes } from './worktree-notes.ts';
 
 /** A job to start. */
 export interface Launch {
@@ -52,6 +53,8 @@ export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Car
 
   spool.write(id, { request, before, phase: 'running' });
   spool.write(id, { request, before, phase: 'stopped', result: await execute() });
+  // Noted now, since an ignored file that appears later is a person's.
+  new WorktreeNotes(claimed.repo, workspace).noteBuilt(found.ignored, (await workspace.inspect()).ignored);
   return undefined;
 }
 

@@ -63,13 +63,24 @@ export async function releaseScratch(claimed: ClaimedIssue): Promise<void> {
     await removeWorkspace(claimed, scratchOf(claimed));
 }
 
-/** Tears the worktree down and removes it. A failed teardown is logged, and keeps nothing. */
-export async function removeWorkspace(claimed: ClaimedIssue, worktree: Worktree): Promise<void> {
+async function removeWorkspace(claimed: ClaimedIssue, worktree: Worktree): Promise<void> {
+  await tearDown(claimed, worktree);
+  await deleteWorkspace(claimed, worktree);
+}
+
+/** Runs the teardown commands, and says whether there were any to run. A failure is logged, and keeps nothing. */
+export async function tearDown(claimed: ClaimedIssue, worktree: Worktree): Promise<boolean> {
   const commands = claimed.repo.settings.get(WORKTREE_TEARDOWN_COMMANDS);
-  const failure = commands.length > 0 && worktree.exists() && (await runHook(claimed, worktree, commands));
+  if (commands.length === 0 || !worktree.exists()) return false;
+  const failure = await runHook(claimed, worktree, commands);
   if (failure) claimed.log.channel('worktree_lifecycle').warn(`Teardown: ${failure}`);
+  claimed.git.forgetCheckout();
+  return true;
+}
+
+export async function deleteWorkspace({ repo }: ClaimedIssue, worktree: Worktree): Promise<void> {
   await worktree.remove();
-  new WorktreeNotes(claimed.repo, worktree).forget();
+  new WorktreeNotes(repo, worktree).forget();
 }
 
 /** Runs once for each worktree, base commit and list of commands, so a rebase or a new setting runs it again. */

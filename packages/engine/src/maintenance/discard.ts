@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { GitError, RemoteError } from '@org/git';
 import type { Worktree } from '@org/git-worktrees';
 import type { ClaimedIssue } from '../claimed-issue.ts';
-import { removeWorkspace, scratchOf } from '../jobs/workspace.ts';
+import { deleteWorkspace, scratchOf, tearDown } from '../jobs/workspace.ts';
 import { WorktreeNotes } from '../jobs/worktree-notes.ts';
 
 export type KeptBecause =
@@ -48,7 +48,12 @@ export async function discard(
   if (dryRun) return undefined;
 
   const { head: tip } = await git.checkout();
-  for (const checkout of checkouts) await removeWorkspace(claimed, checkout);
+  for (const checkout of checkouts) {
+    // A teardown can take minutes, in which somebody may have set to work here.
+    const reason = (await tearDown(claimed, checkout)) && (await whyKeep(claimed, checkout, isElsewhere));
+    if (reason) return reason;
+    await deleteWorkspace(claimed, checkout);
+  }
   const pushed = remote.head && (await claimed.writes.send(() => clone.remote.push(branch, undefined, remote.head)));
   if (pushed && pushed.kind !== 'pushed') return 'remote_refused';
   await clone.track(branch, undefined);
@@ -69,7 +74,7 @@ async function whyKeep(
   if (dirty.length > 0) return 'loose_files';
   const built = new Set(new WorktreeNotes(claimed.repo, checkout).read().built);
   if (ignored.some((path) => !built.has(path))) return 'ignored_files';
-  return (await isElsewhere(head)) ? undefined : 'unaccounted_commits';
+  return (await isElsewhere(head)) && !(await checkout.hasUnpushedSubmodule()) ? undefined : 'unaccounted_commits';
 }
 
 /** The ending's share. What cannot be proved or read now is left for cleanup, and does not hold the ending up. */
@@ -77,7 +82,11 @@ export async function discardOnEnding(claimed: ClaimedIssue): Promise<void> {
   const pull = claimed.reading.pull?.record;
   const log = claimed.log.channel('worktree_lifecycle');
   try {
-    const reason = await discard(claimed, pull && !pull.open ? [pull.reportedHead] : []);
+    // Deleting the branch would close a pull request that somebody has opened from it since.
+    const isInUse = (await claimed.repo.github.pullsFrom(claimed.branch)).some(({ open }) => open);
+    const reason = isInUse
+      ? 'open_pull_request'
+      : await discard(claimed, pull && !pull.open ? [pull.reportedHead] : []);
     if (reason) log.info(`Keeping ${claimed.branch} and its worktree (${reason}).`);
   } catch (error) {
     if (!(error instanceof GitError) || error instanceof RemoteError) throw error;

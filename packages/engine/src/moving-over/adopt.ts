@@ -33,10 +33,13 @@ export async function adopt(issue: Snapshot): Promise<Plan> {
   const read = inbox.unread.filter(
     ({ surface, id }) => surface === 'issue' && id <= Math.min(inbox.baselineId, state.pr_last_comment_id ?? 0),
   );
-  const approved = stage.traits.needsApproval && pull?.open ? (await issue.git.remote()).head : undefined;
+  const head = stage.traits.needsApproval && pull?.open ? (await issue.git.remote()).head : undefined;
+  const approved = head && (await wasReviewed(issue, head)) ? head : undefined;
 
   const adopted = plan()
     .record({ ...Object.fromEntries(FOREIGN_SHAPES.map((key) => [key, null])), ...recordsFromComments(issue) })
+    // A head that was pushed since the review gets a report and a review of its own.
+    .record(head && !approved ? { developer_report_owed: true } : {})
     .record<EngineFacts>({
       adopted_at: timestamp(issue.now),
       approved_elsewhere: approved ?? null,
@@ -54,4 +57,11 @@ export async function adopt(issue: Snapshot): Promise<Plan> {
   }
   const park = { stage: stage.name, at: timestamp(issue.now), retries: 0 };
   return state.awaiting_human ? adopted.record<EngineFacts>({ park }) : adopted;
+}
+
+/** Whether the head is one that chipping-orchestrator passed, or a squash of the one that it reviewed. */
+async function wasReviewed({ state, git: { history } }: Snapshot, head: string): Promise<boolean> {
+  if (head === state.docs_checked_sha) return true;
+  const reviewed = state.review_approved_subject && (await history.resolve(state.review_approved_subject.sha));
+  return reviewed !== undefined && (await history.tree(reviewed)) === (await history.tree(head));
 }

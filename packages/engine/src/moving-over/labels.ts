@@ -7,8 +7,11 @@ import { bareSpelling, workflowLabels } from '../snapshot/labels.ts';
 import { readState } from '../state-comment.ts';
 import { isPredecessors } from '../state.ts';
 
-/** The stages that an issue's labels would name, if they were spelt without their prefix. */
+const PREDECESSORS_LABEL = /^(workflow:.*|question|discussion)$/i;
+
+/** The stages that an issue's labels would name without their prefix. Beside a stage that we lack, they name none. */
 export function bareStages({ registry }: Repository, { labels }: IssueRecord): PlacedStage[] {
+  if (labels.some((name) => PREDECESSORS_LABEL.test(name) && !registry.stageOf(name))) return [];
   return registry.stages.filter(({ label }) => labels.some((name) => sameName(name, bareSpelling(label) ?? '')));
 }
 

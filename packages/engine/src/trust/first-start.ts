@@ -26,9 +26,11 @@ export async function checkFirstStart(repo: Repository, labels: readonly string[
   const shown = starting
     .slice(0, MAX_LISTED)
     .map(({ number, title }) => `#${number} ${JSON.stringify(title.slice(0, 60))}`);
+  // Pull requests are marked whatever their labels.
+  const canPick = starting.filter(({ isPull }) => isPull).length <= limit;
   throw new Error(
     `This is the first start here, and work would begin on ${starting.length} items at once, so nothing was written: ` +
       `${shown.join(', ')}${starting.length > MAX_LISTED ? ' and more' : ''}. To go on, label those that should wait "backlog", ` +
-      `or set PICKUP_LABEL and give that label to the ones to start, or set PICKUP_BACKLOG_LIMIT=${starting.length}.`,
+      `${canPick ? 'or set PICKUP_LABEL and give that label to the issues to start, ' : ''}or set PICKUP_BACKLOG_LIMIT=${starting.length}.`,
   );
 }

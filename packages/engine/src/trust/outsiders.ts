@@ -1,4 +1,4 @@
-import { sameName, type Account, type IssueEvent } from '@org/github';
+import { sameName, type Account, type Comment, type IssueEvent } from '@org/github';
 import { sha256 } from '@org/prompts';
 import { plan, wait, type Park } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
@@ -44,36 +44,57 @@ export async function labelCounts(claimed: ClaimedIssue): Promise<boolean> {
   return applied !== undefined && isInsider(repo, applied.actor);
 }
 
-/** Keeps agents from acting on an outsider's words that no trusted person has seen. */
+/** Keeps agents from acting on an outsider's words that no trusted person has seen. No edit of theirs lifts a park. */
 export async function vetOutsidersText(claimed: ClaimedIssue): Promise<Step | undefined> {
   const { repo, reading, state } = claimed;
   const { record, stage, comments } = reading;
   if (!stage.label || isInsider(repo, record.author)) return undefined;
   const text = sha256(`${record.title}\0${record.body}`);
-  const isParked = parkOf(state) === REASON;
-  if (state.vouched_text === text) return isParked ? only(plan().change(UNPARK)) : undefined;
+  const isVouched = state.vouched_text === text;
+  const reason = parkOf(state);
+  if (isVouched && reason !== REASON) return undefined;
 
   const vouch = plan().set<EngineFacts>({ vouched_text: text });
   const ask = plan().set<EngineFacts>({ unvouched_text: text }).park(REASON);
-  if (!isParked) return only(state.vouched_text === undefined && (await isUntouched(claimed)) ? vouch : ask);
+  const replies = peoplesComments(claimed, comments).filter(({ id }) => id > (state.park?.notice_id ?? 0));
+  const unanswered = only(wait(`parked as ${reason}`));
+  if (reason !== REASON) {
+    if (state.vouched_text === undefined && (await isUntouched(claimed))) return only(vouch);
+    // The question comes once a person has ended that park, and before anything runs.
+    if (awaitsPerson(claimed)) return replies.length === 0 ? unanswered : undefined;
+    return only(ask);
+  }
 
-  const ours = new Set(state.orchestrator_comment_ids);
-  const replies = comments.filter(
-    ({ id, author }) => id > (state.park?.notice_id ?? 0) && !ours.has(id) && isTrusted(repo, author),
-  );
-  if (replies.length === 0) return only(wait(`parked as ${REASON}`));
-  // An edit after the notice may also have come after the reply, so the question is asked again.
-  return only(state.unvouched_text === text ? vouch : ask, UNPARK, {
+  // After a further edit nobody can say which text a reply is about, so the question is asked again.
+  const isAskedAbout = state.unvouched_text === text;
+  if (replies.length === 0)
+    return isAskedAbout || !state.unvouched_text ? unanswered : only(plan().change({ unset: ['unvouched_text'] }));
+  return only(isAskedAbout || isVouched ? vouch : ask, UNPARK, {
     merge: { answered_command_ids: replies.map(({ id }) => id) },
   });
 }
 
-/** GitHub does not say when a body was edited. It is as it was cleared if an insider was the last to touch the issue. */
-async function isUntouched({ repo, reading, number }: ClaimedIssue): Promise<boolean> {
-  const events = await repo.github.events(number);
-  const byInsider = ({ actor, event }: IssueEvent): boolean => event === 'labeled' && isInsider(repo, actor);
-  const comments = reading.comments.filter(({ author }) => isInsider(repo, author));
-  return [...events.filter(byInsider), ...comments].some(
+function peoplesComments({ repo, state }: ClaimedIssue, comments: readonly Comment[]): Comment[] {
+  const ours = new Set(state.orchestrator_comment_ids);
+  return comments.filter(({ id, author }) => !ours.has(id) && isTrusted(repo, author));
+}
+
+/** Whether a park stands that is never retried by itself. */
+function awaitsPerson({ repo, state, reading }: ClaimedIssue): boolean {
+  const park = repo.registry.parks.get(parkOf(state) ?? '');
+  const { stage, until } = state.park ?? {};
+  return park !== undefined && stage === reading.stage.name && !park.retries && !park.heals && !until;
+}
+
+/** GitHub does not say when a body was edited. It is as it was cleared if nothing came after a trusted person's word. */
+async function isUntouched(claimed: ClaimedIssue): Promise<boolean> {
+  const { repo, reading, number, state } = claimed;
+  // Our own labels and comments may have covered up an edit since.
+  if (state.adopted_at) return false;
+  const clears = ({ actor, event, label = '' }: IssueEvent): boolean =>
+    event === 'labeled' && isAllowed(repo, actor) && repo.registry.stageOf(label) !== undefined;
+  const events = (await repo.github.events(number)).filter(clears);
+  return [...events, ...peoplesComments(claimed, reading.comments)].some(
     ({ createdAt }) => createdAt >= reading.record.updatedAt - 1000,
   );
 }
