@@ -20,7 +20,7 @@ export const rewrittenBase: Guard = {
     const removed = await removedCommit(issue);
     if (!removed) return undefined;
     return issue.resumed?.park.reason === 'base_rewritten'
-      ? plan().set({ built_on_sha: null })
+      ? plan().change({ unset: ['built_on_sha', 'resuming'] })
       : plan().park('base_rewritten', `The newest of them is ${short(removed)}.`);
   },
 };
