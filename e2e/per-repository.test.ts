@@ -122,3 +122,16 @@ test.for(['paused', 'closed'])(
     expect(issue.runs).toEqual([]);
   },
 );
+
+test('a misspelt setting stops the start and names the right one, and other variables do not', async () => {
+  const world = await worldWith();
+  await withLibrary(world, 'MAX_COST_PER_ISUE_USD=5\ndecompose=off\nREPORT=1\nANTHROPIC_API_KEY=dummy\n');
+  const { code, stderr } = await world.start(['serve', '--once']).exited;
+  expect([code, stderr.match(/\w+ is not a setting. Correct it to \w+/g)]).toEqual([
+    1,
+    [
+      'MAX_COST_PER_ISUE_USD is not a setting. Correct it to MAX_COST_PER_ISSUE_USD',
+      'decompose is not a setting. Correct it to DECOMPOSE',
+    ],
+  ]);
+});

@@ -8,6 +8,9 @@ export interface Environment {
   /** Holds `.env` and, by default, the logs: a source checkout's own root, or else the user's config folder. */
   readonly home: string;
   readonly settings: Settings;
+  /** The file, and the names that it sets. */
+  readonly path: string;
+  readonly names: readonly string[];
   readonly warnings: readonly string[];
   readonly problems: readonly Problem[];
 }
@@ -20,5 +23,6 @@ export function loadEnvironment(): Environment {
   const path = join(home, '.env');
   const skipped = new Settings(process.env).ifValid(SKIP_DOTENV) === true || !existsSync(path);
   const { variables, warnings, problems } = skipped ? { variables: {}, warnings: [], problems: [] } : readEnvFile(path);
-  return { home, settings: new Settings({ ...variables, ...process.env }), warnings, problems };
+  const settings = new Settings({ ...variables, ...process.env });
+  return { home, settings, path, names: Object.keys(variables), warnings, problems };
 }

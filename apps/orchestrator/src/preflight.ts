@@ -1,4 +1,4 @@
-import type { Problem, Settings } from '@org/config';
+import { misspelt, type Problem, type Settings } from '@org/config';
 import { AGENT_SPECS, programOf } from '@org/engine';
 import { Registry, type Plugin } from '@org/registry';
 import type { Environment } from './environment.ts';
@@ -34,6 +34,8 @@ export async function preflight(environment: Environment): Promise<Preflight> {
     ),
   ]);
   problems.push(...registry.problems, ...(targets.length > 0 ? ofTargets : ofHost));
+  const known = [...registry.settings.keys()];
+  problems.push(...[environment, ...targets].flatMap(({ path = '', names }) => misspelt(path, names, known)));
   problems.push(...sandboxProblems(environment.settings, targets));
   return {
     plugins,

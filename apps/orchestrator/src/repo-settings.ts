@@ -12,6 +12,7 @@ export interface RepoSettings {
   readonly settings: Settings;
   /** The file that they came from, if the repository has one. */
   readonly path?: string;
+  readonly names: readonly string[];
   readonly warnings: readonly string[];
   readonly problems: readonly Problem[];
 }
@@ -19,7 +20,7 @@ export interface RepoSettings {
 /** The host's settings under those of one repository. The file is the operator's, and never comes from a branch. */
 export function settingsFor(slug: string, { home, settings }: Environment): RepoSettings {
   const path = join(settings.get(host.REPO_SETTINGS_DIR) ?? join(home, 'repos'), `${slug}.env`);
-  if (!existsSync(path)) return { settings, warnings: [], problems: [] };
+  if (!existsSync(path)) return { settings, names: [], warnings: [], problems: [] };
 
   const { variables, warnings, problems } = readEnvFile(path);
   const misplaced = HOST_WIDE.filter(({ name }) => name in variables).map(({ name }) => ({
@@ -27,5 +28,5 @@ export function settingsFor(slug: string, { home, settings }: Environment): Repo
     fix: 'Set it in .env or in the environment.',
   }));
   const layered = new Settings({ ...settings.variables, ...variables });
-  return { settings: layered, path, warnings, problems: [...problems, ...misplaced] };
+  return { settings: layered, path, names: Object.keys(variables), warnings, problems: [...problems, ...misplaced] };
 }
