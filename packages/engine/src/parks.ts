@@ -72,7 +72,8 @@ export function withPark(claimed: ClaimedIssue, decided: Plan, terms: ParkTerms,
     until: until === undefined ? undefined : timestamp(until + 999),
   };
   // After a run, what arrived meanwhile is news. Any other park was decided with all the input in view.
-  const inbox = claimed.state.job ? undefined : readInbox(repo, reading, state);
+  const afterwards = typed(applyChanges(claimed.rawState, [...carried, ...decided.steps.changes]));
+  const inbox = claimed.state.job ? undefined : readInbox(repo, reading, afterwards);
   return (silent ? decided : decided.comment(notice, { saveIdAs: 'park.notice_id' }))
     .change({ set: { awaiting_human: true, park_reason: reason, park: record }, unset: ['transient_failures'] })
     .change(inbox?.hasNews ? { set: { tried_input: inbox.digest } } : {})
