@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { buffer } from 'node:stream/consumers';
@@ -33,6 +33,13 @@ export interface GitResult {
   readonly stderr: string;
 }
 
+type Ending = Omit<GitResult, 'stdout'>;
+
+interface Running {
+  readonly child: ChildProcessWithoutNullStreams;
+  readonly ended: Promise<Ending>;
+}
+
 export class GitError extends Error {}
 
 /** Runs git in one directory, deaf to global and system configuration. */
@@ -43,7 +50,45 @@ export class Git {
     private readonly wrapper?: () => Promise<readonly string[]>,
   ) {}
 
-  async attempt(args: readonly string[], { env, input }: GitOptions = {}): Promise<GitResult> {
+  async attempt(args: readonly string[], options?: GitOptions): Promise<GitResult> {
+    const { child, ended } = await this.#start(args, options);
+    const [stdout, ending] = await Promise.all([buffer(child.stdout), ended]);
+    return { ...ending, stdout };
+  }
+
+  /** Hands the output to `take` as it comes, and keeps none. Throws a `GitError` unless git succeeds. */
+  async stream(args: readonly string[], take: (chunk: Buffer) => void, options?: GitOptions): Promise<void> {
+    const { child, ended } = await this.#start(args, options);
+    const read = async (): Promise<void> => {
+      for await (const chunk of child.stdout) take(chunk as Buffer);
+    };
+    const [ending] = await Promise.all([ended, read()]).catch((error: unknown) => {
+      this.#stop(child);
+      throw error;
+    });
+    if (!ending.ok) throw this.#failure(args, ending);
+  }
+
+  /** Throws a `GitError` unless git succeeds. */
+  async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const result = await this.attempt(args, options);
+    if (!result.ok) throw this.#failure(args, result);
+    return result.stdout;
+  }
+
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().trimEnd();
+  }
+
+  /** For commands that answer "no" with exit status 1: gives `undefined` then, and throws on any other failure. */
+  async query(args: readonly string[]): Promise<string | undefined> {
+    const result = await this.attempt(args);
+    if (result.ok) return result.stdout.toString().trimEnd();
+    if (result.exitCode === 1) return undefined;
+    throw this.#failure(args, result);
+  }
+
+  async #start(args: readonly string[], { env, input }: GitOptions = {}): Promise<Running> {
     const [program, ...words] = [
       ...((await this.wrapper?.()) ?? []),
       'git',
@@ -69,27 +114,12 @@ export class Git {
     child.stdin.on('error', () => {}).end(input);
     const timer = setTimeout(() => this.#stop(child), TIMEOUT_MS);
     const closed = once(child, 'close').finally(() => clearTimeout(timer));
-    const [stdout, stderr] = await Promise.all([buffer(child.stdout), buffer(child.stderr), closed]);
-    return { ok: child.exitCode === 0, exitCode: child.exitCode, stdout, stderr: stderr.toString().trim() };
-  }
-
-  /** Throws a `GitError` unless git succeeds. */
-  async bytes(args: readonly string[], options?: GitOptions): Promise<Buffer> {
-    const result = await this.attempt(args, options);
-    if (!result.ok) throw this.#failure(args, result);
-    return result.stdout;
-  }
-
-  async text(args: readonly string[], options?: GitOptions): Promise<string> {
-    return (await this.bytes(args, options)).toString().trimEnd();
-  }
-
-  /** For commands that answer "no" with exit status 1: gives `undefined` then, and throws on any other failure. */
-  async query(args: readonly string[]): Promise<string | undefined> {
-    const result = await this.attempt(args);
-    if (result.ok) return result.stdout.toString().trimEnd();
-    if (result.exitCode === 1) return undefined;
-    throw this.#failure(args, result);
+    const ended = Promise.all([buffer(child.stderr), closed]).then(([stderr]) => ({
+      ok: child.exitCode === 0,
+      exitCode: child.exitCode,
+      stderr: stderr.toString().trim(),
+    }));
+    return { child, ended };
   }
 
   /** A wrapper passes no signal on, so its whole group has to go. */
@@ -98,7 +128,12 @@ export class Git {
     else child.kill();
   }
 
-  #failure(args: readonly string[], result: GitResult): GitError {
+  #failure(args: readonly string[], result: Ending): GitError {
     return new GitError(`git ${args[0]} failed in ${this.directory}: ${result.stderr || 'no output'}`);
   }
+}
+
+/** Input for a command that reads one item a line. */
+export function linesOf(items: readonly string[]): Buffer {
+  return Buffer.from(items.map((item) => `${item}\n`).join(''));
 }

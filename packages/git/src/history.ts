@@ -1,5 +1,6 @@
 import { Commits, type Identity } from './commits.ts';
 import type { Git } from './git.ts';
+import { addedLines, fingerprint } from './measure.ts';
 import { mergeOf, rebase, type Rebase } from './rebase.ts';
 
 export interface CommitSummary {
@@ -62,6 +63,19 @@ export class History {
 
   async mergesCleanly(a: string, b: string): Promise<boolean> {
     return (await mergeOf(this.git, a, b)).kind === 'clean';
+  }
+
+  /**
+   * The lines that `sha` adds since its merge base with `base`, both given as object ids. Binary files count 0, and
+   * so do the paths that `excludeGlobs` would ignore as the lines of a `.gitignore`.
+   */
+  addedLines(base: string, sha: string, excludeGlobs: readonly string[]): Promise<number> {
+    return addedLines(this.git, base, sha, excludeGlobs);
+  }
+
+  /** A SHA-256 of the paths, modes and contents that the same range changes. A squash keeps it. */
+  fingerprint(base: string, sha: string): Promise<string> {
+    return fingerprint(this.git, base, sha);
   }
 
   async #list(args: readonly string[]): Promise<CommitSummary[]> {

@@ -21,7 +21,7 @@ export class RemoteError extends GitError {}
 
 export type PushResult =
   | { readonly kind: 'pushed' }
-  /** The branch is not where the lease said. */
+  /** The ref is not where the lease said. */
   | { readonly kind: 'moved' }
   | { readonly kind: 'refused'; readonly cause: string };
 
@@ -53,9 +53,13 @@ export class Remote {
 
   /** The tips of those branches that exist. */
   async heads(branches: readonly string[]): Promise<Map<string, string>> {
-    const listing = this.#checked(await this.#run((url) => ['ls-remote', '--heads', url, ...branches.map(refOf)]));
-    const rows = listing.split('\n').map((line) => line.split('\t'));
-    return new Map(rows.flatMap(([sha, ref]) => (sha && ref ? [[ref.slice(refOf('').length), sha] as const] : [])));
+    const tips = await this.#tips(branches.map(refOf));
+    return new Map([...tips].map(([ref, sha]) => [ref.slice(refOf('').length), sha]));
+  }
+
+  /** Where a full ref points, if it exists. */
+  async refTip(ref: string): Promise<string | undefined> {
+    return (await this.#tips([ref])).get(ref);
   }
 
   async fetch(refspecs: readonly string[]): Promise<void> {
@@ -63,17 +67,21 @@ export class Remote {
     this.#checked(await this.#run((url) => ['fetch', ...flags, url, ...refspecs]));
   }
 
+  push(branch: string, sha: string | undefined, lease: string | undefined): Promise<PushResult> {
+    return this.pushRef(refOf(branch), sha, lease);
+  }
+
   /**
-   * Moves a branch from `lease` to exactly `sha`; `undefined` on either side means "no branch".
+   * Moves a full ref from `lease` to exactly `sha`; `undefined` on either side means "no ref".
    * Throws if the remote cannot be asked what happened.
    */
-  async push(branch: string, sha: string | undefined, lease: string | undefined): Promise<PushResult> {
+  async pushRef(ref: string, sha: string | undefined, lease: string | undefined): Promise<PushResult> {
     const flags = ['--porcelain', '--no-follow-tags', '--recurse-submodules=no'];
-    const leased = `--force-with-lease=${refOf(branch)}:${lease ?? ''}`;
-    const result = await this.#run((url) => ['push', ...flags, leased, url, `${sha ?? ''}:${refOf(branch)}`]);
+    const leased = `--force-with-lease=${ref}:${lease ?? ''}`;
+    const result = await this.#run((url) => ['push', ...flags, leased, url, `${sha ?? ''}:${ref}`]);
     if (result.ok) return { kind: 'pushed' };
 
-    const now = (await this.heads([branch])).get(branch);
+    const now = await this.refTip(ref);
     if (now === sha) return { kind: 'pushed' };
     if (now !== lease) return { kind: 'moved' };
     const rejection = /^!\t.*\t(\[remote rejected\].*)$/m.exec(result.stdout.toString())?.[1];
@@ -85,6 +93,14 @@ export class Remote {
   async unsafeSettings(): Promise<string[]> {
     const keys = await this.git.query(['config', '--includes', '--name-only', '--get-regexp', TRANSPORT_KEYS]);
     return keys?.split('\n').filter((key) => !HARMLESS_KEY.test(key)) ?? [];
+  }
+
+  async #tips(refs: readonly string[]): Promise<Map<string, string>> {
+    // Patterns are matched on our side, so only this flag spares the server from listing every pull request's ref.
+    const flags = refs.every((ref) => ref.startsWith(refOf(''))) ? ['--heads'] : [];
+    const listing = this.#checked(await this.#run((url) => ['ls-remote', ...flags, url, ...refs]));
+    const rows = listing.split('\n').map((line) => line.split('\t'));
+    return new Map(rows.flatMap(([sha, ref]) => (sha && ref ? [[ref, sha] as const] : [])));
   }
 
   async #run(argsFor: (url: string) => readonly string[]): Promise<GitResult> {

@@ -10,6 +10,17 @@ export interface LabelDefinition {
   readonly description: string;
 }
 
+export interface NewIssue {
+  readonly title: string;
+  readonly body: string;
+  readonly labels: readonly string[];
+}
+
+export interface PullEdit {
+  readonly body?: string;
+  readonly state?: 'closed';
+}
+
 export interface NewPull {
   readonly title: string;
   readonly body: string;
@@ -66,16 +77,53 @@ export class GitHubRepository {
     return this.client.list(`${this.path}/issues?${query.toString()}`, model.issue);
   }
 
+  /** Open or closed, oldest first, without pull requests. GitHub keeps whole seconds, so all of that second counts. */
+  async issuesCreatedSince(epochMs: number): Promise<IssueRecord[]> {
+    const from = Math.floor(epochMs / 1000) * 1000;
+    // By number, since an issue that is opened between two pages repeats a row.
+    const found = new Map<number, IssueRecord>();
+    const newestFirst = `${this.path}/issues?state=all&sort=created&direction=desc`;
+    for await (const page of this.client.pages(newestFirst, model.issue)) {
+      for (const issue of page) if (issue.createdAt >= from && !issue.isPull) found.set(issue.number, issue);
+      if (page.some((issue) => issue.createdAt < from)) break;
+    }
+    return [...found.values()].toSorted((a, b) => a.createdAt - b.createdAt || a.number - b.number);
+  }
+
+  createIssue(issue: NewIssue): Promise<IssueRecord> {
+    return this.client.write({ method: 'POST', url: `${this.path}/issues`, body: issue }, model.issue);
+  }
+
   /** GitHub redirects both for a renamed repository and for a transferred issue. Only the second is gone. */
   async issue(number: number): Promise<IssueRecord> {
     const { repository_url: home, ...issue } = await this.client.get(
       `${this.path}/issues/${number}`,
       model.placedIssue,
     );
-    const isHere = (): boolean => model.sameName(slugIn(home) ?? this.#currentSlug, this.#currentSlug);
-    if (!isHere()) await this.describe();
-    if (isHere()) return issue;
+    if (await this.#isHere(home)) return issue;
     throw new GitHubError('gone', `${this.slug}#${number} was transferred to another repository.`);
+  }
+
+  /** Leaves out those in other repositories. Fails as `gone` on a server that has no sub-issues. */
+  subIssues(number: number): Promise<number[]> {
+    return this.#numbersHere(`${this.path}/issues/${number}/sub_issues`);
+  }
+
+  /** Takes the child's id, not its number. A repeat is `refused`. */
+  async addSubIssue(number: number, childId: number): Promise<void> {
+    const url = `${this.path}/issues/${number}/sub_issues`;
+    await this.client.write({ method: 'POST', url, body: { sub_issue_id: childId } }, model.issue);
+  }
+
+  /** Leaves out those in other repositories. Fails as `gone` on a server that has no dependencies. */
+  blockedBy(number: number): Promise<number[]> {
+    return this.#numbersHere(`${this.path}/issues/${number}/dependencies/blocked_by`);
+  }
+
+  /** Takes the blocker's id, not its number. A repeat is `refused`. */
+  async addBlockedBy(number: number, blockerId: number): Promise<void> {
+    const url = `${this.path}/issues/${number}/dependencies/blocked_by`;
+    await this.client.write({ method: 'POST', url, body: { issue_id: blockerId } }, model.issue);
   }
 
   events(number: number): Promise<IssueEvent[]> {
@@ -138,12 +186,31 @@ export class GitHubRepository {
     return this.client.write({ method: 'POST', url: `${this.path}/pulls`, body: pull }, model.pull);
   }
 
+  editPull(number: number, edit: PullEdit): Promise<Pull> {
+    return this.client.write({ method: 'PATCH', url: `${this.path}/pulls/${number}`, body: edit }, model.pull);
+  }
+
   reviews(number: number): Promise<Review[]> {
     return this.client.list(`${this.path}/pulls/${number}/reviews`, model.review);
   }
 
   inlineComments(number: number): Promise<InlineComment[]> {
     return this.client.list(`${this.path}/pulls/${number}/comments`, model.inlineComment);
+  }
+
+  /** An unknown name may be this repository's new one. */
+  async #isHere(repositoryUrl: string | undefined): Promise<boolean> {
+    const matches = (): boolean => model.sameName(slugIn(repositoryUrl) ?? this.#currentSlug, this.#currentSlug);
+    if (!matches()) await this.describe();
+    return matches();
+  }
+
+  async #numbersHere(path: string): Promise<number[]> {
+    const numbers: number[] = [];
+    for (const issue of await this.client.list(path, model.placedIssue)) {
+      if (await this.#isHere(issue.repository_url)) numbers.push(issue.number);
+    }
+    return numbers;
   }
 
   #commentPath(id: number): string {

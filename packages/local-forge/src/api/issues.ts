@@ -78,7 +78,7 @@ export function pageOf({ html }: RepositoryCall, item: Issue): string {
   return `${html}/${isPull(item) ? 'pull' : 'issues'}/${item.number}`;
 }
 
-function issueView(call: RepositoryCall, item: Issue): object {
+export function issueView(call: RepositoryCall, item: Issue): object {
   const url = `${call.api}/issues/${item.number}`;
   const page = pageOf(call, item);
   return {

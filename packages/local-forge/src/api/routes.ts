@@ -6,6 +6,7 @@ import { commentRoutes } from './comments.ts';
 import { issueRoutes } from './issues.ts';
 import { labelRoutes } from './labels.ts';
 import { pullRoutes } from './pulls.ts';
+import { relationRoutes } from './relations.ts';
 import { repositoryRoutes } from './repository.ts';
 import { reviewRoutes } from './reviews.ts';
 import type { Route } from './route.ts';
@@ -17,6 +18,7 @@ export const ROUTES: readonly Route[] = [
   ...repositoryRoutes,
   ...labelRoutes,
   ...issueRoutes,
+  ...relationRoutes,
   ...commentRoutes,
   ...pullRoutes,
   ...reviewRoutes,

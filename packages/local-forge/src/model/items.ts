@@ -63,6 +63,7 @@ export function deleteIssue(store: Store, number: number): void {
   state.items = state.items.filter((item) => item.number !== number);
   state.comments = state.comments.filter((comment) => comment.number !== number);
   state.events = state.events.filter((event) => event.number !== number);
+  state.relations = state.relations.filter((relation) => relation.number !== number && relation.other !== number);
 }
 
 export function setLocked(store: Store, number: number, locked: boolean): void {

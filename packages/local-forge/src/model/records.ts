@@ -82,6 +82,13 @@ export interface IssueEvent {
   rename?: { from: string; to: string };
 }
 
+/** The issue `other` is a sub-issue of the issue `number`, or blocks it. */
+export interface Relation {
+  kind: 'sub_issue' | 'blocked_by';
+  number: number;
+  other: number;
+}
+
 export interface CheckRun {
   id: number;
   sha: string;
@@ -108,6 +115,8 @@ export interface Settings {
   requiresUpToDate?: boolean;
   /** False refuses the Checks API, as GitHub does for a fine-grained token. */
   checksReadable: boolean;
+  /** False answers 404 for sub-issues and dependencies, as older Enterprise servers do. */
+  hasSubIssues: boolean;
 }
 
 export interface RepositoryState {
@@ -128,6 +137,7 @@ export interface RepositoryState {
   comments: Comment[];
   reviews: Review[];
   events: IssueEvent[];
+  relations: Relation[];
   checkRuns: CheckRun[];
   statuses: CommitStatus[];
 }

@@ -18,6 +18,7 @@ import type {
   ReviewEvent,
   Settings,
 } from './records.ts';
+import { related } from './relations.ts';
 import { addReview, submitReview, type NewReview } from './reviews.ts';
 import type { Store } from './store.ts';
 
@@ -66,6 +67,14 @@ export class Repo {
 
   reviews(number: number): Review[] {
     return structuredClone(rowsOn(this.#store.state, number, this.#store.state.reviews));
+  }
+
+  subIssues(number: number): number[] {
+    return related(this.#store.state, 'sub_issue', number);
+  }
+
+  blockedBy(number: number): number[] {
+    return related(this.#store.state, 'blocked_by', number);
   }
 
   createIssue(by: Actor, fields: NewIssue): Issue {

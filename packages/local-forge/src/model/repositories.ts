@@ -85,7 +85,7 @@ function initialState(id: number, slug: string, defaultBranch: string, sha: stri
     defaultBranch,
     createdAt: timestamp(),
     pushedAt: timestamp(),
-    settings: { requiredReviews: 0, checksReadable: true, private: false },
+    settings: { requiredReviews: 0, checksReadable: true, hasSubIssues: true, private: false },
     branches: [{ name: defaultBranch, sha }],
     labels: DEFAULT_LABELS.map((label) => ({ ...label })),
     lastNumber: 0,
@@ -95,6 +95,7 @@ function initialState(id: number, slug: string, defaultBranch: string, sha: stri
     comments: [],
     reviews: [],
     events: [],
+    relations: [],
     checkRuns: [],
     statuses: [],
   };

@@ -110,6 +110,16 @@ test("every route's replies fit GitHub's description", async () => {
   await check(200, 'GET issues?state=all');
   await check(200, 'GET issues/4/events');
 
+  const { id } = repo.issue(2);
+  await check(201, 'POST issues/1/sub_issues', { sub_issue_id: id });
+  await check(422, 'POST issues/1/sub_issues', { sub_issue_id: id });
+  await check(200, 'GET issues/1/sub_issues');
+  await check(404, 'GET issues/99/sub_issues');
+  await check(201, 'POST issues/1/dependencies/blocked_by', { issue_id: id });
+  await check(422, 'POST issues/1/dependencies/blocked_by', { issue_id: id });
+  await check(200, 'GET issues/1/dependencies/blocked_by');
+  await check(404, 'GET issues/99/dependencies/blocked_by');
+
   repo.setLocked(2, true);
   await check(403, 'POST issues/2/comments', { body: 'Hello' }, reviewer);
   repo.transferIssue(2, await forge.addRepository('acme/other'));
