@@ -47,6 +47,17 @@ test('GIT-3 a push creates, rewrites and deletes a branch, each under its lease'
   }
 });
 
+test('GIT-3 so does a push of a ref that is no branch', async () => {
+  const ref = 'refs/orchestrator/x/y';
+  await foreignPush('refs/orchestrator/z');
+  expect(await remote.refTip('refs/orchestrator/z'), 'a branch whose name ends the same way').toBeUndefined();
+  for (const [sha, lease] of [[one], [two, one], [undefined, two]]) {
+    expect(await remote.pushRef(ref, sha, base)).toEqual({ kind: 'moved' });
+    expect(await remote.pushRef(ref, sha, lease)).toEqual({ kind: 'pushed' });
+    expect(await remote.refTip(ref)).toBe(sha);
+  }
+});
+
 test('GIT-3 a foreign push is never overwritten', async () => {
   const theirs = await foreignPush('shared');
   for (const [sha, lease] of [[one], [one, base], [undefined, base]]) {
