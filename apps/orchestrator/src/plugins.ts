@@ -7,10 +7,12 @@ import opencode from '@org/backend-opencode';
 import cleanup from '@org/cleanup';
 import community from '@org/community';
 import { corePlugin, executableSetting } from '@org/engine';
+import lateSplit from '@org/late-split';
 import { definePlugin, type Plugin } from '@org/registry';
 import decomposing from '@org/stage-decomposing';
 import documenting from '@org/stage-documenting';
 import endings from '@org/stage-endings';
+import family from '@org/stage-family';
 import fixing from '@org/stage-fixing';
 import implementing from '@org/stage-implementing';
 import inReview from '@org/stage-in-review';
@@ -39,6 +41,7 @@ export const builtInPlugins: readonly Plugin[] = [
   pickup,
   decomposing,
   ready,
+  family,
   implementing,
   validating,
   fixing,
@@ -46,6 +49,7 @@ export const builtInPlugins: readonly Plugin[] = [
   inReview,
   resolvingConflict,
   baseSync,
+  lateSplit,
   ciFeedback,
   endings,
   community,

@@ -1,4 +1,4 @@
-import { fact, stepsSchema, type FactsOf } from '@org/registry';
+import { fact, stepsSchema, type Change, type FactsOf } from '@org/registry';
 import * as v from 'valibot';
 
 /** What a review is about. If any part changes, its verdict no longer applies. */
@@ -114,6 +114,16 @@ export const deliveryFacts = {
 
   docs_checked_sha: fact.sha,
   docs_verdict: v.picklist(['updated', 'no_change']),
+};
+
+/** Forgets a branch and its pull request, for an issue whose work goes on elsewhere. */
+export const NOTHING_DELIVERED: Change = {
+  unset: [
+    ...Object.keys(deliveryFacts).filter((key) => !/^(retry_|drift_)/.test(key)),
+    'pr_number',
+    'branch',
+    'dev_session_id',
+  ],
 };
 
 declare module '@org/registry' {

@@ -12,3 +12,4 @@ export * from './settings.ts';
 export * from './subjects.ts';
 export * from './posted-records.ts';
 export * from './rebase.ts';
+export * from './receipt.ts';

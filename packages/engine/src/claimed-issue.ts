@@ -20,6 +20,7 @@ import { GITHUB_SETTLE_SECONDS } from './settings.ts';
 import { IssueGit } from './snapshot/git-view.ts';
 import { OwnWrites } from './snapshot/own-writes.ts';
 import { assertCloseSettled, readPull, readStanding, type PullReading, type Reading } from './snapshot/reading.ts';
+import { Relatives } from './snapshot/relatives.ts';
 import { ownComments, readThread, stateComment } from './state-comment.ts';
 import { mistypedKey, typed, type EngineState } from './state.ts';
 
@@ -38,6 +39,10 @@ export class ClaimedIssue {
   damage?: Damage;
   /** Whether this pass has saved anything. */
   progressed = false;
+  /** The children that this pass has recorded, which each want a pass of their own. */
+  readonly born = new Set<number>();
+  madeChild = false;
+  relatives: Relatives;
 
   #reading?: Reading;
   #pinned: Pinned = { state: {} };
@@ -54,6 +59,7 @@ export class ClaimedIssue {
     this.log = repo.log.about(`${repo.slug}#${number}`).channel('workflow');
     this.files = HostFiles.of(repo.hostDirectory, number);
     this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000);
+    this.relatives = new Relatives(repo);
     this.stateComment = stateComment(repo, number, this.writes);
   }
 
@@ -109,6 +115,8 @@ export class ClaimedIssue {
 
     this.#reading = { ...current, comments, pull };
     this.#git = undefined;
+    this.relatives = new Relatives(repo);
+    this.madeChild = false;
     assertCloseSettled(repo, this.#reading);
   }
 
@@ -163,7 +171,7 @@ export class ClaimedIssue {
     const { repo, writes } = this;
     const read = (): Promise<Pull | undefined> => unlessGone(repo.github.pull(number));
     const record = (await read()) ?? (writes.expiresAt === undefined ? await read() : undefined);
-    if (record) return readPull(repo, record);
+    if (record) return readPull(repo, record, this.state.journal !== undefined);
     if (writes.expiresAt !== undefined) throw new NotYet('the pull request does not show');
     this.damage = {
       id: this.#pinned.id ?? 0,

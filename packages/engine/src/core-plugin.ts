@@ -1,4 +1,5 @@
 import { deliveryFacts, deliveryParks, deliverySettings } from '@org/delivery';
+import { familyFacts } from '@org/family';
 import { commonFacts, definePlugin } from '@org/registry';
 import { failureParks } from './failures.ts';
 import { addAgentRuns, budgetParks } from './jobs/budget.ts';
@@ -14,7 +15,7 @@ import { outsiderParks } from './trust/outsiders.ts';
 /** What the engine and the shared rules declare. Every registry starts with it. */
 export const corePlugin = definePlugin({
   name: 'core',
-  state: { ...commonFacts, ...deliveryFacts, ...engineFacts },
+  state: { ...commonFacts, ...deliveryFacts, ...familyFacts, ...engineFacts },
   parks: {
     ...deliveryParks,
     ...publicationParks,

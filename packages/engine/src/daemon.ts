@@ -41,10 +41,11 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
 
   const poll = async (setup: RepositorySetup): Promise<void> => {
     if (!once && served.has(setup.slug)) await maintenance.runIfDue(scheduler);
-    const repo = served.get(setup.slug) ?? (await ServedRepository.start(await connections.connect(setup)));
+    const hint = (issue: number): void => scheduler.hint({ repo: setup.slug, issue });
+    const repo = served.get(setup.slug) ?? (await ServedRepository.start(await connections.connect(setup), hint));
     if (!served.has(setup.slug)) setup.log.about(setup.slug).info('Serving.');
     served.set(setup.slug, repo);
-    for (const issue of await repo.watcher.poll()) scheduler.hint({ repo: setup.slug, issue });
+    for (const issue of await repo.watcher.poll()) hint(issue);
   };
   const results = await Promise.all(repositories.map((setup) => keepPolling(setup, options, () => poll(setup))));
   if (once) await scheduler.idle();

@@ -37,9 +37,10 @@ async function override(claimed: ClaimedIssue): Promise<Step | undefined> {
   const issue = snapshotOf(claimed, account.changes);
   const step = await askGuards(claimed, issue, (guard) => guard.overrides === true);
   if (step?.action.kind !== 'plan') return step && { ...step, ...account };
-  // Leaving a stage ends whatever park stood there.
-  const leaves = step.action.steps.to !== undefined && issue.park;
-  return { ...account, action: leaves ? step.action.change(UNPARK) : step.action };
+  // Only an ending overtakes a run's result and a park. Both outlast anything else that such a guard does.
+  const { to } = step.action.steps;
+  const ends = typeof to === 'string' && claimed.repo.registry.stage(to).traits.terminal;
+  return ends ? { ...account, action: issue.park ? step.action.change(UNPARK) : step.action } : step;
 }
 
 async function ordinary(claimed: ClaimedIssue): Promise<Step> {

@@ -30,3 +30,8 @@ export function branchOf(slug: string, issue: number, state: EngineState): strin
 export function worktreePath(repo: RepositorySetup, kind: 'issue' | 'decompose', issue: number): string {
   return join(repo.worktreesDirectory, segmentOf(repo.slug), `${kind}-${issue}`);
 }
+
+/** This host's copy of a ref of ours. Several repositories may share one clone. */
+export function localRefOf(slug: string, ref: string): string {
+  return ref.replace(/^refs\/orchestrator\/[^/]+/, (kind) => `${kind}-local/${refSegmentOf(slug)}`);
+}

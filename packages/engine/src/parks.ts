@@ -35,6 +35,7 @@ export const engineParks: Readonly<Record<string, Park>> = {
     replyTo: 'developer',
     retries: 3,
   },
+  child_create_failed: { summary: 'GitHub refused to open a child issue.', endsOn: ['reply', 'continue'] },
   decomposer_dirty: {
     summary: 'The decomposer changed its checkout, which it may only read, so its answer was not used.',
     endsOn: 'reply',

@@ -21,17 +21,20 @@ export class ServedRepository {
   readonly #failures = new Map<number, { readonly message: string; readonly rev?: number }>();
   readonly #outOfReach: OutOfReach;
 
-  private constructor(private readonly repo: Repository) {
+  private constructor(
+    private readonly repo: Repository,
+    private readonly hint: (issue: number) => void,
+  ) {
     this.watcher = new Watcher(repo);
     this.#outOfReach = new OutOfReach(repo.github);
   }
 
-  static async start(repo: Repository): Promise<ServedRepository> {
+  static async start(repo: Repository, hint: (issue: number) => void): Promise<ServedRepository> {
     const labels = await repo.github.labels();
     await checkFirstStart(repo, labels);
     mkdirSync(repo.hostDirectory, { recursive: true, mode: 0o700 });
     await bootstrapLabels(repo, labels);
-    return new ServedRepository(repo);
+    return new ServedRepository(repo, hint);
   }
 
   async pass(issue: number, turn: Turn): Promise<Outcome> {
@@ -43,7 +46,8 @@ export class ServedRepository {
       if (!claim) return { kind: 'rest', until: Date.now() + repo.settings.get(POLL_INTERVAL) * 1000 };
       claimed = new ClaimedIssue(repo, issue, turn.signal);
       if (await this.#outOfReach.isStillLocked(issue)) return { kind: 'rest' };
-      const outcome = this.#afterPass(claimed, await runPass(claimed, turn));
+      const began = Date.now();
+      const outcome = this.#amongKin(claimed, began, this.#afterPass(claimed, await runPass(claimed, turn)));
       this.#failures.delete(issue);
       this.#outOfReach.reached(issue);
       return outcome;
@@ -52,6 +56,17 @@ export class ServedRepository {
     } finally {
       claim?.release();
     }
+  }
+
+  /** Wakes whoever waits for this issue, and notes whom it waits for itself. */
+  #amongKin({ number, reading, relatives, born }: ClaimedIssue, began: number, outcome: Outcome): Outcome {
+    const { kinship } = this.watcher;
+    for (const other of [...kinship.observe(reading.record), ...born]) this.hint(other);
+    const waitsFor =
+      outcome.kind === 'rest' && !reading.stage.traits.terminal && !reading.stage.traits.delivering
+        ? relatives.seen
+        : new Map<number, string>();
+    return kinship.remember(number, waitsFor, began) ? outcome : { kind: 'retry', progressed: false };
   }
 
   #afterPass({ number, reading, state, writes, files, hasState, damage }: ClaimedIssue, outcome: Outcome): Outcome {

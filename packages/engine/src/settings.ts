@@ -116,6 +116,12 @@ export const SWEEP_EVERY_N_TICKS = setting.count(
   1,
   'Polls between steps of the safety sweep, which looks for changes that no feed shows.',
 );
+export const DEPENDENCY_POLL_EVERY_N_TICKS = setting.count(
+  'DEPENDENCY_POLL_EVERY_N_TICKS',
+  5,
+  'An issue that waits for its family gets only one in so many of its turns in that sweep.',
+  1,
+);
 export const GITHUB_SETTLE_SECONDS = setting.seconds(
   'GITHUB_SETTLE_SECONDS',
   5,
@@ -148,5 +154,6 @@ export const engineSettings: readonly Setting[] = [
   PICKUP_BACKLOG_LIMIT,
   POLL_INTERVAL,
   SWEEP_EVERY_N_TICKS,
+  DEPENDENCY_POLL_EVERY_N_TICKS,
   GITHUB_SETTLE_SECONDS,
 ];

@@ -10,6 +10,7 @@ const journal = v.object({
   holds: v.object({
     stage: fact.text,
     open: fact.flag,
+    pull_open: v.optional(fact.flag),
     park: v.optional(fact.text),
     head: v.optional(fact.sha),
     requirements: v.optional(fact.hash),
@@ -86,6 +87,10 @@ export const engineFacts = {
   decomposer_session_id: fact.sessionId,
   decomposer_resume_count: fact.count,
   decomposer_session_tokens: tokens,
+  late_agent: fact.text,
+  late_session_id: fact.sessionId,
+  late_resume_count: fact.count,
+  late_session_tokens: tokens,
   agent_run_allowance: fact.count,
 };
 

@@ -1,8 +1,9 @@
 import { ChangeFeed, sameName, type IssueRecord } from '@org/github';
 import { HostFiles } from './host-files.ts';
+import { Kinship } from './kinship.ts';
 import { bareStages } from './moving-over/labels.ts';
 import type { Repository } from './repository.ts';
-import { SWEEP_EVERY_N_TICKS } from './settings.ts';
+import { DEPENDENCY_POLL_EVERY_N_TICKS, SWEEP_EVERY_N_TICKS } from './settings.ts';
 import { bareSpelling, workflowLabels } from './snapshot/labels.ts';
 import { markingsOf, wouldBeTakenUp } from './trust/listed.ts';
 
@@ -16,7 +17,10 @@ const ECHO_AFTER_MS = 1500;
 
 /** Finds the issues of one repository that deserve a pass: quickly by feeds, and surely by a slow sweep. */
 export class Watcher {
+  readonly kinship: Kinship;
   readonly #feed: ChangeFeed;
+  /** Sweep turns that each waiting issue has let pass. */
+  readonly #skipped = new Map<number, number>();
   /** Issues under way, each with its pull request. The first one is the next to be swept. */
   readonly #tracked = new Map<number, number | undefined>();
   readonly #echoes = new Map<number, number>();
@@ -24,6 +28,7 @@ export class Watcher {
   #base?: string;
 
   constructor(private readonly repo: Repository) {
+    this.kinship = new Kinship(repo);
     this.#feed = new ChangeFeed(repo.github);
   }
 
@@ -33,6 +38,7 @@ export class Watcher {
 
   forget(issue: number): void {
     this.#tracked.delete(issue);
+    this.#skipped.delete(issue);
   }
 
   async poll(): Promise<Set<number>> {
@@ -41,8 +47,9 @@ export class Watcher {
     if (this.#polls === 0) await this.#feed.poll();
     const listed = step % STEPS_PER_LISTING === 0 ? await this.#list() : [];
     const changed = this.#polls === 0 ? [] : await this.#changed();
-    const looksAtBase = this.#tracked.size > 0 && (changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0);
-    const behind = looksAtBase && (await this.#hasBaseMoved()) ? this.#tracked.keys() : [];
+    const withPulls = [...this.#tracked].flatMap(([issue, pull]) => (pull ? [issue] : []));
+    const looksAtBase = withPulls.length > 0 && (changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0);
+    const behind = looksAtBase && (await this.#hasBaseMoved()) ? withPulls : [];
     this.#polls++;
 
     const echoes = [...this.#echoes].filter(([, due]) => due <= Date.now()).map(([issue]) => issue);
@@ -56,7 +63,8 @@ export class Watcher {
     const { issues, numbers } = await this.#feed.poll();
     const touched = [...this.#tracked].filter(([issue, pull = 0]) => numbers.has(issue) || numbers.has(pull));
     const arrived = issues.filter((record) => this.#concerns(record)).map(({ number }) => number);
-    return [...arrived, ...touched.map(([issue]) => issue)].toSorted((a, b) => a - b);
+    const kin = issues.flatMap((record) => this.kinship.observe(record));
+    return [...arrived, ...kin, ...touched.map(([issue]) => issue)].toSorted((a, b) => a - b);
   }
 
   /** Fetches the base if it has moved, once for all the issues. The changes of this poll must not be lost to a failure. */
@@ -70,7 +78,9 @@ export class Watcher {
   /** Every issue that may need work and is not tracked yet. */
   async #list(): Promise<number[]> {
     const { github, registry, hostDirectory } = this.repo;
-    const endable = registry.stages.flatMap(({ label, traits }) => (label && traits.delivering ? [label] : []));
+    const endable = registry.stages.flatMap(({ label, traits }) =>
+      label && (traits.delivering || traits.mayOwe) ? [label] : [],
+    );
     const present = await github.labels();
     const bare = present.filter((name) => endable.some((label) => sameName(name, bareSpelling(label) ?? '')));
     const lists = await Promise.all([
@@ -88,7 +98,10 @@ export class Watcher {
     const named = workflowLabels(repo.registry, record).flatMap((label) => repo.registry.stageOf(label) ?? []);
     // A bare label is ours only beside a state comment, so not on an issue with no comments.
     const stages = [...named, ...(record.commentCount === 0 ? [] : bareStages(repo, record))];
-    if (!record.open) return stages.some(({ traits }) => traits.delivering);
+    if (!record.open)
+      return stages.some(({ traits }) => traits.delivering || (traits.mayOwe && record.commentCount !== 0));
+    // One that is reopened and has lost its label may be asking for a restart, whoever filed it.
+    if (record.reopened && named.length === 0 && record.commentCount !== 0) return true;
     return wouldBeTakenUp(repo, record) || stages.some(({ traits }) => !traits.terminal);
   }
 
@@ -97,6 +110,10 @@ export class Watcher {
     if (!first) return [];
     this.#tracked.delete(first[0]);
     this.#tracked.set(...first);
-    return [first[0]];
+    const [issue] = first;
+    const skipped = (this.#skipped.get(issue) ?? 0) + 1;
+    const isDue = !this.kinship.isWaiting(issue) || skipped >= this.repo.settings.get(DEPENDENCY_POLL_EVERY_N_TICKS);
+    this.#skipped.set(issue, isDue ? 0 : skipped);
+    return isDue ? [issue] : [];
   }
 }

@@ -7,3 +7,5 @@ export * from './markers.ts';
 export * from './quoting.ts';
 export { visible } from './visible.ts';
 export * from './reviewer.ts';
+export * from './adjudicator.ts';
+export type { Slice } from './manifest.ts';

@@ -47,6 +47,12 @@ export interface AgentTask {
   readonly ifCutOff?: string;
   /** Starts a rebase of the clean checkout onto this commit, and hands it over stopped at its first conflict. */
   readonly rebaseOnto?: string;
+  /** A conversation of its own, apart from the role's usual one. */
+  readonly session?: 'late';
+  /** Runs a decomposer in the worktree, in place of a scratch checkout of the base. */
+  readonly inWorktree?: boolean;
+  /** The park to take if a role that may only read changes the checkout. */
+  readonly ifTrespassing?: string;
   /** Facts to save before the run starts. */
   readonly record?: Patch;
 }

@@ -13,6 +13,8 @@ export const fact = {
   hash: v.pipe(v.string(), v.regex(/^[0-9a-f]{64}$/)),
   /** Goes on a command line, so it may not look like an option. */
   sessionId: v.pipe(v.string(), v.regex(/^\w[\w.:-]{0,199}$/)),
+  /** A ref in our own namespace, which is all that we may create or delete besides an issue's branch. */
+  ref: v.pipe(v.string(), v.regex(/^refs\/orchestrator(\/[\w-]+){2,}$/)),
   text: v.string(),
   flag: v.boolean(),
   time: v.pipe(

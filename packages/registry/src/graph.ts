@@ -31,7 +31,9 @@ export function placeStages(
   }
 
   return stages.map((stage) => {
-    const own = traits.get(stage.name) ?? {};
+    const declared = traits.get(stage.name) ?? {};
+    const [unlabelled, unended] = [stage.label === null, !declared.terminal];
+    const own = { ...declared, unlabelled, unended, labelled: unended && !unlabelled };
     const byGuards = guards.filter((guard) => own[guard.appliesTo]).flatMap((guard) => guard.transitions ?? []);
     const exits = [next.get(stage.name) ?? [], stage.transitions ?? [], byGuards].flat();
     return {

@@ -17,7 +17,7 @@ export interface Issue<Own = unknown> {
   readonly title: string;
   readonly body: string;
   readonly open: boolean;
-  readonly author: Account & { readonly trusted: boolean };
+  readonly author: Account & { readonly trusted: boolean; readonly self: boolean };
   readonly labels: readonly string[];
   readonly stage: { readonly name: string; readonly traits: Traits };
   readonly state: Facts & Own;
@@ -39,8 +39,23 @@ export interface Issue<Own = unknown> {
   /** Epoch milliseconds, by GitHub's clock. */
   readonly now: number;
   setting<T>(setting: Setting<T>): T;
+  /** Another issue of the repository, or nothing if it is gone. Once read, a change in it brings this issue a pass. */
+  relative(number: number): Promise<Relative | undefined>;
+  /** How often the issue has been closed, which shows a close that was undone before anybody looked. */
+  closings(): Promise<number>;
   /** Asks the plugins' checks. It gives the first objection, or else all their passes in one. */
   check(point: CheckPoint): Promise<Wait | Plan | Pass>;
+}
+
+export interface Relative {
+  readonly number: number;
+  readonly title: string;
+  readonly open: boolean;
+  /** Whether it is paused or in the backlog. */
+  readonly held: boolean;
+  readonly stage: Issue['stage'];
+  /** Nothing if it cannot be read. `isBusy` means that a plan of its is unfinished. */
+  state(): Promise<(Facts & { readonly isBusy: boolean }) | undefined>;
 }
 
 export interface Sibling {

@@ -21,8 +21,33 @@ const effect = v.variant('kind', [
   v.object({ kind: v.literal('move_checkout'), from: fact.sha, to: fact.sha }),
   v.object({ kind: v.literal('open_pull'), title: v.string(), body: v.string() }),
   v.object({ kind: v.literal('close'), reason: v.picklist(['completed', 'not_planned']) }),
-  /** Deletes the worktree and both branches, if the ended pull request or the base accounts for all that is in them. */
-  v.object({ kind: v.literal('discard_branch') }),
+  /** Deletes the worktree and both branches, if the ended pull request, the base or a saved ref accounts for all that is in them. */
+  v.object({ kind: v.literal('discard_branch'), keptAs: v.optional(fact.ref) }),
+  /** `onlyIf` is the description that may be replaced. */
+  v.object({ kind: v.literal('edit_pull'), body: v.array(part), onlyIf: v.optional(v.string()) }),
+  v.object({ kind: v.literal('close_pull') }),
+  /** Its number goes into `children`, and into `late_consumers` if it `consumes`. Its body ends in its receipt. */
+  v.object({
+    kind: v.literal('create_child'),
+    index: fact.count,
+    title: v.string(),
+    body: v.string(),
+    receipt: v.string(),
+    stage: v.string(),
+    since: fact.time,
+    consumes: v.boolean(),
+  }),
+  v.object({ kind: v.literal('link_children') }),
+  /** A comment on another issue. */
+  v.object({ kind: v.literal('tell'), issue: fact.id, body: v.array(part), receipt: v.string() }),
+  v.object({
+    kind: v.literal('save_ref'),
+    ref: fact.ref,
+    sha: fact.sha,
+    onRemote: v.boolean(),
+    ifRefused: v.optional(v.string()),
+  }),
+  v.object({ kind: v.literal('delete_ref'), ref: fact.ref, sha: fact.sha }),
 ]);
 
 const numbers = v.optional(v.record(v.string(), v.number()));

@@ -20,7 +20,15 @@ export interface Traits {
   readonly takesFeedback?: boolean;
   /** Its pull request may be rebased when the base moves. */
   readonly followsBase?: boolean;
+  /** Where a commit that is too large is decided on. */
+  readonly adjudicates?: boolean;
+  /** Closed in this stage, an issue may still have something to tidy up, so it gets a pass. */
+  readonly mayOwe?: boolean;
   readonly terminal?: boolean;
+  /** These three are worked out from the label and from `terminal`. */
+  readonly unlabelled?: boolean;
+  readonly labelled?: boolean;
+  readonly unended?: boolean;
 }
 
 export type ParkEnding = 'reply' | 'continue';

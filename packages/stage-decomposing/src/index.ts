@@ -1,28 +1,18 @@
 import { DECOMPOSE, whyNoAnswer } from '@org/delivery';
-import { cut, DECOMPOSE_PROMPT, paragraphs, pathList, quote, readDecomposerReply, type Manifest } from '@org/prompts';
-import {
-  definePlugin,
-  defineStage,
-  fact,
-  job,
-  plan,
-  timestamp,
-  type AgentRun,
-  type Issue,
-  type Plan,
-} from '@org/registry';
+import { cut, decomposePrompt, paragraphs, quote, readDecomposerReply } from '@org/prompts';
+import { definePlugin, defineStage, job, plan, type AgentRun, type Issue, type Plan } from '@org/registry';
+import { keepWhole, split } from './outcomes.ts';
 
-const LONGEST_SUMMARY = 8000;
 const FOR_THE_DECOMPOSER = { endsOn: 'reply', replyTo: 'decomposer' } as const;
 const RETRYABLE = { ...FOR_THE_DECOMPOSER, endsOn: ['reply', 'continue'] } as const;
 
 const decomposing = defineStage({
   name: 'decomposing',
   color: 'fbca04',
-  description: 'An agent is sizing up the issue',
+  description: 'An agent is sizing up the issue, or a commit that is too large',
   next: 'ready',
-  transitions: ['implementing'],
-  state: { decomposed_at: fact.time },
+  transitions: ['implementing', 'blocked', 'umbrella'],
+  traits: { adjudicates: true, mayOwe: true },
   parks: {
     decomposer_question: { ...FOR_THE_DECOMPOSER, summary: 'The decomposer has a question.' },
     decomposer_silent: { ...RETRYABLE, summary: "The decomposer's run ended without an answer." },
@@ -30,13 +20,24 @@ const decomposing = defineStage({
     decomposer_invalid_manifest: { ...RETRYABLE, summary: "The decomposer's answer cannot be used." },
   },
 
-  decide(issue) {
+  async decide(issue) {
     if (!issue.setting(DECOMPOSE)) {
       return plan().comment('Decomposition is off, so this goes straight to the developer.').goTo('implementing');
     }
+    const children = await Promise.all(
+      (isWhollySplit(issue) ? (issue.state.children ?? []) : []).map((child) => issue.relative(child)),
+    );
+    const lines = children.flatMap((child) =>
+      child ? `- #${child.number} (${child.stage.name}): ${child.title}` : [],
+    );
     // A reply continues the conversation. An edit starts it again.
     const fresh = issue.resumed?.by !== 'reply' || issue.inbox.edited;
-    return job.agent('sized', { role: 'decomposer', prompt: DECOMPOSE_PROMPT, fresh, isAttempt: true });
+    return job.agent('sized', {
+      role: 'decomposer',
+      prompt: decomposePrompt(lines),
+      fresh,
+      isAttempt: lines.length === 0,
+    });
   },
 
   results: { sized },
@@ -49,29 +50,25 @@ function sized(issue: Issue, run: AgentRun): Plan {
   if (issue.inbox.drift) return plan();
 
   const reply = readDecomposerReply(run.message);
-  switch (reply.kind) {
-    case 'question':
-      return plan().park('decomposer_question', quote(run.message));
-    case 'invalid':
-      return plan().park(
-        'decomposer_invalid_manifest',
-        paragraphs(`Its manifest is refused: ${reply.problem}.`, quote(run.message)),
-      );
-    case 'manifest':
-      return plan()
-        .comment(cut(summaryOf(reply.manifest), LONGEST_SUMMARY))
-        .set<{ decomposed_at: string }>({ decomposed_at: timestamp(issue.now) })
-        .advance();
+  if (reply.kind === 'manifest')
+    return reply.manifest.decision === 'single' ? keepWhole(issue, reply.manifest) : split(issue, reply.manifest);
+  if (reply.kind === 'invalid') {
+    return plan().park(
+      'decomposer_invalid_manifest',
+      paragraphs(`Its manifest is refused: ${reply.problem}.`, quote(run.message)),
+    );
   }
+  if (reply.kind === 'question' || !isWhollySplit(issue)) return plan().park('decomposer_question', quote(run.message));
+  return plan()
+    .comment(`:ok_hand: The children stay as they are:\n\n${quote(cut(reply.reason, 2000))}`)
+    .goTo(issue.state.umbrella ? 'umbrella' : 'blocked');
 }
 
-function summaryOf({ rationale, affected_files: files, notes }: Manifest): string {
-  return paragraphs(
-    ':mag: This fits one pull request.',
-    rationale && quote(rationale),
-    files.length > 0 && `**Files**\n\n${pathList(files)}`,
-    notes && `**Notes**\n\n${quote(notes)}`,
-  );
+/** A split that GitHub cut short has children that cannot stand for the whole. */
+function isWhollySplit({
+  state: { children = [], expected_children_count: expected = children.length },
+}: Issue): boolean {
+  return children.length > 0 && children.length === expected;
 }
 
 export default definePlugin({ name: 'decomposing', stages: [decomposing] });

@@ -1,5 +1,5 @@
+import { usageReceipt } from '@org/delivery';
 import { plan, timestamp, type Guard, type Issue, type Plan, type PullRequest } from '@org/registry';
-import { usageReceipt } from './receipt.ts';
 
 export const endings: Guard = {
   name: 'endings',

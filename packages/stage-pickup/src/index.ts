@@ -4,7 +4,7 @@ import { definePlugin, defineStage, setting, wait } from '@org/registry';
 const PICKUP_LABEL = setting.text('PICKUP_LABEL', '', 'If set, only issues with this label are picked up.');
 
 /** Labels that say "do not implement this", and that no stage here handles. */
-const NOT_FOR_IMPLEMENTING = /^(question|discussion|workflow:(blocked|umbrella))$/i;
+const NOT_FOR_IMPLEMENTING = /^(question|discussion)$/i;
 
 const pickup = defineStage({
   name: 'pickup',

@@ -92,7 +92,10 @@ function trespassOf(claimed: ClaimedIssue, request: Request, before: Checkout, a
   const touched = after.dirty.filter((path) => !before.dirty.includes(path));
   if (!moved && touched.length === 0) return undefined;
   const where = `The checkout is \`${workspaceOf(claimed, request).directory}\`, and was on \`${before.head}\`.`;
-  return plan().park(`${request.role}_dirty`, [pathList(touched), where].filter(Boolean).join('\n\n'));
+  return plan().park(
+    request.ifTrespassing ?? `${request.role}_dirty`,
+    [pathList(touched), where].filter(Boolean).join('\n\n'),
+  );
 }
 
 function handlerOf<Table extends 'results' | 'commandResults'>(

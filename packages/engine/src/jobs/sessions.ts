@@ -15,10 +15,14 @@ const SESSIONS = { developer: 'dev', decomposer: 'decomposer', reviewer: undefin
 
 const SILENCES_BEFORE_RETIREMENT = 2;
 
+function sessionOf({ role, session }: Pick<AgentJob, 'role' | 'session'>): 'dev' | 'decomposer' | 'late' | undefined {
+  return session ?? SESSIONS[role];
+}
+
 /** Picks the agent and the session, and frames the task with the issue and whatever is unread. */
 export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): AgentRequest {
   const { state, inbox } = issue;
-  const session = SESSIONS[job.role];
+  const session = sessionOf(job);
   const pinned = session && !job.fresh ? state[`${session}_session_id`] : undefined;
   const isWorn =
     session && (state[`${session}_resume_count`] ?? 0) >= (issue.setting(DEV_SESSION_MAX_RESUMES) || Infinity);
@@ -40,6 +44,9 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     isAttempt: job.isAttempt && pinned === undefined,
     ifCutOff: job.ifCutOff,
     rebaseOnto: job.rebaseOnto,
+    session: job.session,
+    inWorktree: job.inWorktree,
+    ifTrespassing: job.ifTrespassing,
     requirements: inbox.requirements,
     delivers: {
       ...inbox.markRead,
@@ -50,14 +57,14 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
 }
 
 /** A role keeps the agent that it started with, whatever the settings say later. */
-export function lockAgent({ role, spec }: AgentRequest): Change {
-  return { set: { [`${SESSIONS[role] ?? 'review'}_agent`]: spec } };
+export function lockAgent(request: AgentRequest): Change {
+  return { set: { [`${sessionOf(request) ?? 'review'}_agent`]: request.spec } };
 }
 
 /** What one run used. Some CLIs report the session's running total, so the total before the run is taken off. */
 export function tokensOf(state: EngineState, request: AgentRequest, exit: AgentExit): Tokens {
   const { usage } = exit;
-  const session = SESSIONS[request.role];
+  const session = sessionOf(request);
   if (!usage?.cumulative || !session || !wasResumed(request, exit)) return usage?.tokens ?? NO_TOKENS;
   const before = state[`${session}_session_tokens`] ?? NO_TOKENS;
   return combineTokens(usage.tokens, before, (total, earlier) => Math.max(0, total - earlier));
@@ -83,7 +90,7 @@ export function sessionAfter(
   exit: AgentExit,
   wasRefused: boolean,
 ): Change[] {
-  const session = SESSIONS[request.role];
+  const session = sessionOf(request);
   const reported = v.is(fact.sessionId, exit.sessionId) ? exit.sessionId : undefined;
   if (!session) return [{ set: { last_review_session_id: reported ?? null, last_review_at: timestamp(Date.now()) } }];
   // A new session that was refused before it did anything may not even hold its briefing.

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentExit } from '@org/agents';
 import { reap } from '@org/processes';
-import type { Change, Checkout, CommandStep, CommandsTask, Role } from '@org/registry';
+import type { AgentTask, Change, Checkout, CommandStep, CommandsTask } from '@org/registry';
 import type { HostFiles } from '../host-files.ts';
 import type { Pause } from './host-ledger.ts';
 
@@ -14,17 +14,13 @@ export interface Origin {
   readonly handler: string;
 }
 
-export interface AgentRequest extends Origin {
+export interface AgentRequest extends Origin, Omit<AgentTask, 'prompt' | 'fresh' | 'record'> {
   readonly kind: 'agent';
-  readonly role: Role;
   readonly spec: string;
   readonly timeoutSeconds: number;
   /** For a fresh session, which knows nothing yet. */
   readonly briefing: string;
   readonly resume?: { readonly sessionId: string; readonly prompt: string };
-  readonly isAttempt?: boolean;
-  readonly ifCutOff?: string;
-  readonly rebaseOnto?: string;
   /** Set on the one continuation that a run gets which ended in the middle of a command. */
   readonly continues?: boolean;
   readonly requirements: string;

@@ -2,6 +2,7 @@ import type { Worktree } from '@org/git-worktrees';
 import { codeBlock, failedCheck, inlineCode, paragraphs } from '@org/prompts';
 import { plan, type Park, type Plan } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
+import { fetchSnapshot } from '../journal/refs.ts';
 import { worktreePath } from '../names.ts';
 import { NotYet } from '../not-yet.ts';
 import { WORKTREE_HOOK_TIMEOUT, WORKTREE_SETUP_COMMANDS, WORKTREE_TEARDOWN_COMMANDS } from '../settings.ts';
@@ -20,7 +21,7 @@ export const workspaceParks: Readonly<Record<string, Park>> = {
 };
 
 function isScratch(request: Request): boolean {
-  return request.kind === 'agent' && request.role === 'decomposer';
+  return request.kind === 'agent' && request.role === 'decomposer' && !request.inWorktree;
 }
 
 export function scratchOf({ repo, number }: ClaimedIssue): Worktree {
@@ -37,6 +38,7 @@ export async function prepareWorkspace(claimed: ClaimedIssue, request: Request):
   const { git } = claimed;
   const worktree = workspaceOf(claimed, request);
   const { base, head = base } = await git.remote();
+  await fetchSnapshot(claimed);
   if (isScratch(request)) await removeWorkspace(claimed, worktree);
   if (!worktree.exists()) new WorktreeNotes(claimed.repo, worktree).forget();
   await worktree.ensure(isScratch(request) ? base : head);

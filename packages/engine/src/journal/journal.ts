@@ -7,10 +7,13 @@ import { discardOnEnding } from '../maintenance/discard.ts';
 import { readInbox } from '../snapshot/inbox.ts';
 import { isHeld } from '../snapshot/labels.ts';
 import { factAt, parkOf, typed, withFactAt, type Journal } from '../state.ts';
+import { ensureChild, ensureTold, linkChildren } from './children.ts';
 import { findPost, post } from './comment.ts';
+import { ensurePullEdit } from './edit-pull.ts';
 import type { Ensure, Setback } from './ensure.ts';
 import { ensurePull } from './open-pull.ts';
 import { ensurePush, standsOn } from './push.ts';
+import { deleteRef, ensureRef } from './refs.ts';
 import { destinationOf, relabel } from './relabel.ts';
 
 /** What a plan comes to in the state. A plan with nothing to do on GitHub needs no journal. */
@@ -28,6 +31,7 @@ export function entryFor(claimed: ClaimedIssue, { steps, terms }: Plan, carried:
 
   const { repo, reading } = claimed;
   const state = typed(applyChanges(claimed.rawState, now));
+  const does = (kind: Effect['kind']): boolean => steps.effects.some((effect) => effect.kind === kind);
   const journal: Journal = {
     ...steps,
     // Not random, so that the same plan made twice from a lagging read has the same receipts.
@@ -35,7 +39,8 @@ export function entryFor(claimed: ClaimedIssue, { steps, terms }: Plan, carried:
     to: steps.to === undefined ? undefined : destinationOf(claimed, steps.to),
     holds: {
       stage: reading.stage.name,
-      open: isOpen(claimed) && !steps.effects.some(({ kind }) => kind === 'close'),
+      open: reading.record.open && !does('close'),
+      pull_open: reading.pull?.record.open && !does('close_pull'),
       park: parkOf(state),
       head: terms.head,
       requirements: terms.head && readInbox(repo, reading, state).requirements,
@@ -108,17 +113,36 @@ function ensureOf(claimed: ClaimedIssue, effect: Effect, ownReceipt: string, sav
           claimed.amend({ record });
         },
       };
+    case 'edit_pull':
+      return ensurePullEdit(claimed, { body: textOf(claimed, effect.body) }, effect.onlyIf);
+    case 'close_pull':
+      return ensurePullEdit(claimed, { state: 'closed' });
+    case 'create_child':
+      return ensureChild(claimed, effect);
+    case 'tell':
+      return ensureTold(claimed, effect.issue, textOf(claimed, effect.body), effect.receipt);
+    case 'save_ref':
+      return ensureRef(claimed, effect);
+    case 'link_children':
+      return repeatable(() => linkChildren(claimed));
+    case 'delete_ref':
+      return repeatable(() => deleteRef(claimed, effect));
     case 'discard_branch':
-      // It finds out for itself what is left to delete.
-      return { landed: () => false, act: () => discardOnEnding(claimed) };
+      return repeatable(() => discardOnEnding(claimed, effect.keptAs));
   }
+}
+
+/** For an effect that finds out for itself what is left to do. */
+function repeatable(act: () => Promise<void>): Ensure {
+  return { landed: () => false, act };
 }
 
 async function brokenPremise(claimed: ClaimedIssue, journal: Journal, next?: Effect): Promise<Setback | undefined> {
   const { repo, reading, state } = claimed;
-  const { stage, open, park, head, requirements } = journal.holds;
+  const { stage, open, pull_open: pullOpen, park, head, requirements } = journal.holds;
   if (open && state.awaiting_human && parkOf(state) !== park) return { why: 'somebody else parked the issue' };
-  if (open && !isOpen(claimed)) return { why: 'the issue or its pull request was closed' };
+  if (open && !reading.record.open) return { why: 'the issue was closed' };
+  if (pullOpen && reading.pull?.record.open === false) return { why: 'the pull request has ended' };
   if (reading.stage.name !== stage && reading.stage.name !== journal.to) return { why: 'the label was changed' };
   if (requirements && readInbox(repo, reading, state).requirements !== requirements) {
     return { why: 'the requirements have changed' };
@@ -127,10 +151,6 @@ async function brokenPremise(claimed: ClaimedIssue, journal: Journal, next?: Eff
   if (head && next?.kind !== 'push' && (await claimed.git.remote()).head !== head)
     return { why: 'the branch has moved' };
   return undefined;
-}
-
-function isOpen({ reading }: ClaimedIssue): boolean {
-  return reading.record.open && (reading.pull?.record.open ?? true);
 }
 
 function textOf({ rawState }: ClaimedIssue, parts: readonly Part[]): string {

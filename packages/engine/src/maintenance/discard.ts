@@ -4,6 +4,7 @@ import type { Worktree } from '@org/git-worktrees';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { deleteWorkspace, scratchOf, tearDown } from '../jobs/workspace.ts';
 import { WorktreeNotes } from '../jobs/worktree-notes.ts';
+import { localRefOf } from '../names.ts';
 
 export type KeptBecause =
   | 'symlink'
@@ -78,15 +79,15 @@ async function whyKeep(
 }
 
 /** The ending's share. What cannot be proved or read now is left for cleanup, and does not hold the ending up. */
-export async function discardOnEnding(claimed: ClaimedIssue): Promise<void> {
+export async function discardOnEnding(claimed: ClaimedIssue, keptAs?: string): Promise<void> {
   const pull = claimed.reading.pull?.record;
   const log = claimed.log.channel('worktree_lifecycle');
   try {
     // Deleting the branch would close a pull request that somebody has opened from it since.
     const isInUse = (await claimed.repo.github.pullsFrom(claimed.branch)).some(({ open }) => open);
-    const reason = isInUse
-      ? 'open_pull_request'
-      : await discard(claimed, pull && !pull.open ? [pull.reportedHead] : []);
+    const saved = keptAs ? [localRefOf(claimed.repo.slug, keptAs)] : [];
+    const accounted = pull && !pull.open ? [pull.reportedHead, ...saved] : saved;
+    const reason = isInUse ? 'open_pull_request' : await discard(claimed, accounted);
     if (reason) log.info(`Keeping ${claimed.branch} and its worktree (${reason}).`);
   } catch (error) {
     if (!(error instanceof GitError) || error instanceof RemoteError) throw error;

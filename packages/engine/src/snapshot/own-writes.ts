@@ -9,6 +9,8 @@ const DEADLINE_MS = 60_000;
 /** What a read must show to count as current. */
 export interface Expected {
   readonly rev?: number;
+  /** The newest issue that we have opened. */
+  readonly issue?: number;
   /** With the server's time of the write. */
   readonly label?: { readonly name: string; readonly at: number };
   /** Our newest comment in each conversation. A read that shows it, or a later one, shows all that are left. */

@@ -40,8 +40,10 @@ export async function readStanding(repo: Repository, number: number, { label }: 
   return { record, stage: stageAmong(repo.registry, labels, events) };
 }
 
-export async function readPull(repo: Repository, record: Pull): Promise<PullReading> {
-  if (!record.open) return { record, comments: [], reviews: [], inline: [] };
+/** Of an ended pull request only the conversation is read, and only for a plan that may have posted there. */
+export async function readPull(repo: Repository, record: Pull, hasJournal = false): Promise<PullReading> {
+  if (!record.open)
+    return { record, comments: hasJournal ? await readThread(repo, record.number) : [], reviews: [], inline: [] };
   const { github } = repo;
   const [comments, reviews] = await Promise.all([readThread(repo, record.number), github.reviews(record.number)]);
   // After the reviews, so that a review which is seen comes with its comments.

@@ -29,7 +29,7 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
     title: record.title,
     body: record.body,
     open: record.open,
-    author: { ...record.author, trusted: isAllowed(repo, record.author) },
+    author: { ...record.author, trusted: isAllowed(repo, record.author), self: isSelf(repo, record.author) },
     labels: record.labels,
     stage: { name: stage.name, traits: stage.traits },
     state,
@@ -56,6 +56,8 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
     mentions: mentionsOf(repo),
     now: repo.github.client.serverNow(),
     setting: (wanted) => repo.settings.get(wanted),
+    relative: (number) => claimed.relatives.get(number),
+    closings: async () => (await repo.github.events(record.number)).filter(({ event }) => event === 'closed').length,
     check: (point) => askChecks(repo, snapshot, point),
   };
   return snapshot;

@@ -30,7 +30,7 @@ function isInsider(repo: Repository, account: Account): boolean {
 export async function labelCounts(claimed: ClaimedIssue): Promise<boolean> {
   const { repo, reading, writes, number } = claimed;
   const { record, stage } = reading;
-  if (!stage.label) return isAllowed(repo, record.author);
+  if (!stage.label) return isAllowed(repo, record.author) || claimed.hasState;
   // A repository may have an `in_review` of its own, and ours never comes without a state.
   if (!claimed.hasState && !claimed.damage && !bareSpelling(stage.label)) return false;
   if (isInsider(repo, record.author) || sameName(writes.expected.label?.name ?? '', stage.label)) return true;

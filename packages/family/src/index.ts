@@ -1,0 +1,3 @@
+export * from './facts.ts';
+export * from './receipt.ts';
+export * from './split.ts';
