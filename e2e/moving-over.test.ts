@@ -164,14 +164,40 @@ test('D2 LBL-9 a bare label that is shared routes only its issues, open or close
   ]);
 });
 
+test.for(['workflow:umbrella', 'umbrella'])(
+  'D24 an issue left as %s carries on to done with no second child',
+  async (label) => {
+    const world = await worldWith();
+    const parent = leftAs(world, 'umbrella-parent', label);
+    // The sample's children are #6 to #8, each waiting for the one before.
+    for (let filler = 2; filler < 6; filler++) world.file().edit({ state: 'closed' });
+    for (const stage of ['done', 'workflow:blocked', 'workflow:blocked']) {
+      const child = world.file({ by: BOT, body: 'Add a part.\n\nParent: #1', labels: [stage] });
+      child.editState({ parent_number: 1, created_at: '2027-01-02T09:52:07+00:00' });
+    }
+    parent.child(0).edit({ state: 'closed' });
+    await world.settle();
+    expect([parent, ...parent.children].map(({ labels }) => labels.join())).toEqual([
+      'workflow:umbrella',
+      'done',
+      'in_review',
+      'workflow:blocked',
+    ]);
+
+    for (const child of parent.children.slice(1)) {
+      await child.merge();
+      await world.settle();
+    }
+    expect([parent.labels, parent.isOpen, parent.runs, parent.children.length]).toEqual([['done'], false, [], 3]);
+    expect(parent.posts.slice(2)).toEqual([expect.stringContaining('1 agent run')]);
+  },
+);
+
 test('an issue left in a stage that does not exist here is not picked up anew', async () => {
   const world = await worldWith();
-  const issues = ['workflow:umbrella', 'umbrella'].map((label) => leftAs(world, 'umbrella-parent', label));
+  const issue = leftAs(world, 'question-answered', 'question');
   await world.settle();
-  expect(issues.map(({ posts, labels }) => [posts.length, labels.length])).toEqual([
-    [2, 1],
-    [2, 1],
-  ]);
+  expect([issue.posts.length, issue.labels, issue.runs]).toEqual([2, ['question'], []]);
 });
 
 test('LBL-9 a bare label beside a stage that does not exist here is the repository’s own', async () => {

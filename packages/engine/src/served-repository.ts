@@ -55,13 +55,15 @@ export class ServedRepository {
       return await this.#afterFailure(issue, claimed, error);
     } finally {
       claim?.release();
+      // Also after a failure, since a split whose last answer was lost is over, and no later pass meets its children.
+      for (const child of claimed?.born ?? []) this.hint(child);
     }
   }
 
   /** Wakes whoever waits for this issue, and notes whom it waits for itself. */
-  #amongKin({ number, reading, relatives, born }: ClaimedIssue, began: number, outcome: Outcome): Outcome {
+  #amongKin({ number, reading, relatives }: ClaimedIssue, began: number, outcome: Outcome): Outcome {
     const { kinship } = this.watcher;
-    for (const other of [...kinship.observe(reading.record), ...born]) this.hint(other);
+    for (const other of kinship.observe(reading.record)) this.hint(other);
     const waitsFor =
       outcome.kind === 'rest' && !reading.stage.traits.terminal && !reading.stage.traits.delivering
         ? relatives.seen

@@ -65,6 +65,13 @@ export function ancestryFrom(parent: number, born: Lineage | undefined): Patch {
   };
 }
 
+/** Part of a lineage would pass for none, and so would let splitting start again from depth 0. */
+export function hasBrokenAncestry(state: FactsOf<typeof familyFacts>): boolean {
+  const { late_ancestry_root_issue: root, late_ancestry_depth: depth } = state;
+  const some = root ?? depth ?? state.late_ancestry_cycle_id ?? state.late_ancestry_generation;
+  return some !== undefined && !ancestryOf(state);
+}
+
 export function ancestryOf(state: FactsOf<typeof familyFacts>): Lineage | undefined {
   const read = v.safeParse(lineage, {
     root: state.late_ancestry_root_issue,

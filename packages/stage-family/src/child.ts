@@ -1,4 +1,4 @@
-import { agreesWith, ancestryFrom, receiptOf } from '@org/family';
+import { agreesWith, ancestryFrom, hasBrokenAncestry, receiptOf } from '@org/family';
 import { plan, timestamp, wait, type Decision, type Guard, type Issue, type Plan, type Wait } from '@org/registry';
 
 const UNPROVED = 'replacement_lineage_unproved';
@@ -25,6 +25,7 @@ export const seed: Guard = {
 };
 
 async function seeding(issue: Issue): Promise<Plan | Wait | undefined> {
+  if (hasBrokenAncestry(issue.state)) return plan().park(UNPROVED);
   const receipt = receiptOf(issue);
   if (!receipt) return undefined;
   if (issue.state.parent_number) return agreesWith(issue, receipt) ? undefined : plan().park(UNPROVED);

@@ -49,6 +49,26 @@ export class IssueView {
     return this.posts.filter((body) => body.startsWith(':bell:'));
   }
 
+  /** Every issue that the daemon has opened for this one, oldest first, whether or not its state records it. */
+  get children(): IssueView[] {
+    return this.repo
+      .issues()
+      .filter(({ author, body }) => isOurs(author) && body?.endsWith(`Parent: #${this.number}`))
+      .map(({ number }) => new IssueView(this.world, this.repo, number))
+      .toSorted((a, b) => a.number - b.number);
+  }
+
+  get body(): string {
+    return this.repo.issue(this.number).body ?? '';
+  }
+
+  /** Throws if there is no such child. */
+  child(index: number): IssueView {
+    const child = this.children[index];
+    if (!child) throw new Error(`#${this.number} has no child ${index}.`);
+    return child;
+  }
+
   get branch(): string {
     return `orchestrator/${this.repo.slug.replace('/', '__')}/issue-${this.number}`;
   }

@@ -28,6 +28,16 @@ export function manifest(fields: object = {}): string {
   return `\`\`\`orchestrator-manifest\n${json}\n\`\`\``;
 }
 
+/** A split into an umbrella's children, each given as the indexes that it depends on. */
+export function splitManifest(dependencies: readonly (readonly number[])[], fields: object = {}): string {
+  const children = dependencies.map((after, index) => ({
+    title: `Part ${index}`,
+    body: `Add part ${index}.`,
+    depends_on: after,
+  }));
+  return manifest({ decision: 'split', rationale: 'Too much at once.', umbrella: true, children, ...fields });
+}
+
 /** Declares that the commands passed on the head that the prompt names. By default they are those that it asks for. */
 export function verification({ prompt }: AgentCall, commands = requiredCommands(prompt)): string {
   const head = /^VERIFICATION: RUN (\w+)$/m.exec(prompt)?.[1];

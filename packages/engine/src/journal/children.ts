@@ -59,6 +59,10 @@ export async function linkChildren(claimed: ClaimedIssue): Promise<void> {
   const { repo, number, writes, state } = claimed;
   const { github } = repo;
   const { children = [], dep_graph: graph = {} } = state;
+  // A child that does not show yet would be taken for gone, here and by its waiting parent.
+  const newest = writes.expected.issue;
+  if (newest && !(await unlessGone(github.issue(newest)))) throw new NotYet('a child of ours does not show yet');
+
   const link = async (
     wanted: readonly number[],
     list: () => Promise<number[]>,
