@@ -10,6 +10,8 @@ export interface Journey extends WorldOptions {
   play(world: World): Promise<void>;
   /** Spares the creation of labels and this many of the first `settle` calls, where another journey covers them. */
   readonly sparedSettles?: number;
+  /** Spares the writes that are made while this holds, for the same reason. */
+  spares?(world: World): boolean;
 }
 
 export const FAULTS = ['killed before', 'killed after', 'response lost'] as const;
@@ -94,7 +96,7 @@ async function playWith(
   world.forge.intercept = ({ write, login, method, path }) => {
     const { sparedSettles: spared } = journey;
     const isSpared = spared !== undefined && (world.settles < spared || /^\/repos\/[^/]+\/[^/]+\/labels$/.test(path));
-    if (!write || login !== BOT || isSpared) return undefined;
+    if (!write || login !== BOT || isSpared || journey.spares?.(world)) return undefined;
     writes.push(`${method} ${path}`);
     if (!one?.hits(writes.length - 1)) return undefined;
     struck++;

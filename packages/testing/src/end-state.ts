@@ -29,6 +29,12 @@ export async function endStateOf(world: World): Promise<string[]> {
         line.replaceAll(world.directory, 'DIR'),
       ),
     ),
+    ...repo
+      .issues()
+      .map(
+        ({ number }) =>
+          `#${number} has children [${repo.subIssues(number).join(', ')}], and waits for [${repo.blockedBy(number).join(', ')}]`,
+      ),
     ...agents.runs.map(
       ({ issue, role, stage, resumed }) => `run #${issue} ${role} in ${stage}${resumed ? ', resumed' : ''}`,
     ),
