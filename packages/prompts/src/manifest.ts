@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 
 const MAX_CHILDREN = 10;
+const WRONG = 'is missing or wrong';
 
 export const prose = v.fallback(v.string(), '');
 
@@ -61,8 +62,9 @@ export function readManifest<T>(
   if (lines.indexOf('```', opening) !== lines.length - 1) return { problem: 'it is not closed, or text follows it' };
 
   const json = v.pipe(v.string(), v.parseJson(undefined, 'it is not valid JSON'), schema);
-  const result = v.safeParse(json, lines.slice(opening + 1, -1).join('\n'), {
-    message: ({ path }) => `\`${String(path?.at(-1)?.key ?? 'it')}\` is missing or wrong`,
-  });
-  return result.success ? { manifest: result.output } : { problem: result.issues[0].message };
+  const result = v.safeParse(json, lines.slice(opening + 1, -1).join('\n'), { message: WRONG });
+  if (result.success) return { manifest: result.output };
+  // An issue has its whole path only once the parse is over.
+  const [issue] = result.issues;
+  return { problem: issue.message === WRONG ? `\`${v.getDotPath(issue) ?? 'it'}\` ${WRONG}` : issue.message };
 }

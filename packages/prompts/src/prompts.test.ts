@@ -37,7 +37,7 @@ test.each(committing)('PROMPT-2 PROMPT-4 the %s prompt teaches subjects and fore
 });
 
 test('PROMPT-4 read-only prompts omit the foreground rule', () => {
-  expect(prompts.DECOMPOSE_PROMPT + prompts.reviewPrompt(material)).not.toMatch(/foreground|poll/);
+  expect(prompts.decomposePrompt([]) + prompts.reviewPrompt(material)).not.toMatch(/foreground|poll/);
 });
 
 test.each(Object.entries(developing))('PROMPT-3 the %s prompt teaches a report that we can read', (_, prompt) => {
@@ -68,9 +68,17 @@ test('PROMPT-5 a reviewer gets the whole report, the commands, and only the evid
   expect(prompt).toContain('VERIFICATION: REUSED sha256:beef');
 });
 
-test('the manifest that the decomposer is shown is one that we accept', () => {
-  const example = /^```[^]*^```$/m.exec(prompts.DECOMPOSE_PROMPT)?.[0] ?? '';
-  expect(prompts.readDecomposerReply(example).kind).toBe('manifest');
+test('the manifests that the decomposer is shown are ones that we accept', () => {
+  const examples = prompts.decomposePrompt([]).match(/^```[^]*?^```$/gm) ?? [];
+  expect(examples.map((example) => prompts.readDecomposerReply(example))).toMatchObject([
+    { manifest: { decision: 'single' } },
+    { manifest: { decision: 'split' } },
+  ]);
+});
+
+test('D18 the decomposer is offered ACK only where there are children to keep', () => {
+  expect(prompts.decomposePrompt([])).not.toContain('ACK:');
+  expect(prompts.decomposePrompt(['- #2 (blocked): A part'])).toMatch(/#2 \(blocked\): A part[^]*ACK:/);
 });
 
 test('D16 a briefing keeps the last 60,000 characters of the thread, and unread comments whole', () => {
