@@ -153,7 +153,8 @@ test('FAM-3 on a forge whose reads lag, a split that loses an answer opens no se
     [2, 3, 4, 5],
     [3, 4],
   ]);
-  expect(world.events().filter(({ event }) => event === 'park_awaiting_human')).toMatchObject([{ issue: 2 }]);
+  const parked = [parent, ...parent.children].filter(({ posts }) => posts.join().includes('Parked as'));
+  expect(parked.map(({ number }) => number)).toEqual([2]);
 }, 120_000);
 
 test('FAM-3 a split that GitHub cuts short starts no child, and the next one names what it left', async () => {
