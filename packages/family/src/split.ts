@@ -16,6 +16,8 @@ export interface Split {
   readonly lendsSnapshot: boolean;
   /** When this split was first tried, which bounds the search for children that it has made already. */
   readonly since: number;
+  /** How often the issue has been closed so far, if one more close is to stop the split even after a reopening. */
+  readonly closings?: number;
   /** Further paragraphs for a child's body. */
   readonly extra?: (slice: Slice) => string;
   /** The summary's marker. */
@@ -47,6 +49,7 @@ export function splitInto(issue: Issue, split: Split, before: Plan): Plan {
       body: paragraphs(defuse(slice.body), split.extra?.(slice), receipt, `Parent: #${issue.number}`),
       since: timestamp(split.since),
       consumes: split.lendsSnapshot,
+      closings: split.closings,
     });
   }, recorded);
   return created

@@ -140,11 +140,15 @@ function adjudicated(issue: Issue, run: AgentRun): Plan {
 /** Guidance goes to the developer in the stage that the commit came from. Whatever comes of it meets the gate again. */
 function backToDeveloper(issue: Issue): Plan {
   const { candidate, late_source_stage: source = 'implementing' } = late(issue);
-  return release(issue)
+  const back = release(issue)
     .followedBy(candidate ? withoutCandidate(candidate).steps : {})
     .followedBy(retired(issue, false).steps)
-    .set<LateFacts>({ late_override_candidate_sha: null })
-    .goTo(source);
+    .set<LateFacts>({ late_override_candidate_sha: null });
+  if (!candidate || candidate.has_work) return back.goTo(source);
+  // A rebase of ours would be made again, and stopped again, before anybody read the guidance. An answer comes first.
+  return back
+    .change({ set: { resuming: { reason: 'late_single_decision', by: 'reply', stage: 'fixing' } } })
+    .goTo('fixing');
 }
 
 function askForAuthorization(issue: Issue): Plan {

@@ -72,7 +72,8 @@ async function freeze(
     .comment(
       `:straight_ruler: ${short(sha)} would add ${additions} lines, and the most is ${ceiling}. It is not pushed, and an agent looks at splitting it.`,
     )
-    .set<LateFacts>({
+    // The cycle is live before the hold, so that a close which interrupts this plan still undoes the hold.
+    .record<LateFacts>({
       ...NO_VERDICT,
       late_cycle_id: cycle,
       late_generation: generation,

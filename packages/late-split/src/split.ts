@@ -54,6 +54,7 @@ export function lateSplit(issue: Issue): Plan {
         snapshot_sha: sha,
       },
       lendsSnapshot: true,
+      closings: state.late_closings,
       since: Date.parse(state.late_frozen_at ?? ''),
       receipt: marker(`late-split:cycle=${cycle}:generation=${generation}`),
       extra,

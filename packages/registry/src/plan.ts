@@ -36,6 +36,8 @@ const effect = v.variant('kind', [
     stage: v.string(),
     since: fact.time,
     consumes: v.boolean(),
+    /** It is not made if the issue has been closed more often than this. */
+    closings: v.optional(fact.count),
   }),
   v.object({ kind: v.literal('link_children') }),
   /** A comment on another issue. */

@@ -6,6 +6,7 @@ import { moveCheckout } from '../jobs/move-checkout.ts';
 import { discardOnEnding } from '../maintenance/discard.ts';
 import { readInbox } from '../snapshot/inbox.ts';
 import { isHeld } from '../snapshot/labels.ts';
+import { snapshotOf } from '../snapshot/snapshot.ts';
 import { factAt, parkOf, typed, withFactAt, type Journal } from '../state.ts';
 import { ensureChild, ensureTold, linkChildren } from './children.ts';
 import { findPost, post } from './comment.ts';
@@ -73,6 +74,8 @@ export async function finishJournal(claimed: ClaimedIssue, journal: Journal): Pr
   const events = journal.events.map((event) => ({ stage: journal.holds.stage, ...event }));
   claimed.stage([...journal.changes, { unset: ['journal'] }], events);
   for (const [path, id] of savedIds) claimed.stage([{ set: withFactAt(claimed.rawState, path, id) }]);
+  // A pull request that the plan has let go of must not end the issue in the next step.
+  if (claimed.state.pr_number === undefined) claimed.amend({ pull: undefined });
   return { kind: 'settled' };
 }
 
@@ -142,6 +145,8 @@ async function brokenPremise(claimed: ClaimedIssue, journal: Journal, next?: Eff
   const { stage, open, pull_open: pullOpen, park, head, requirements } = journal.holds;
   if (open && state.awaiting_human && parkOf(state) !== park) return { why: 'somebody else parked the issue' };
   if (open && !reading.record.open) return { why: 'the issue was closed' };
+  if (next?.kind === 'create_child' && (await wasClosedSince(claimed, next.closings)))
+    return { why: 'the issue was closed and reopened' };
   if (pullOpen && reading.pull?.record.open === false) return { why: 'the pull request has ended' };
   if (reading.stage.name !== stage && reading.stage.name !== journal.to) return { why: 'the label was changed' };
   if (requirements && readInbox(repo, reading, state).requirements !== requirements) {
@@ -151,6 +156,10 @@ async function brokenPremise(claimed: ClaimedIssue, journal: Journal, next?: Eff
   if (head && next?.kind !== 'push' && (await claimed.git.remote()).head !== head)
     return { why: 'the branch has moved' };
   return undefined;
+}
+
+async function wasClosedSince(claimed: ClaimedIssue, closings: number | undefined): Promise<boolean> {
+  return closings !== undefined && (await snapshotOf(claimed).closings()) > closings;
 }
 
 function textOf({ rawState }: ClaimedIssue, parts: readonly Part[]): string {

@@ -84,8 +84,12 @@ export async function discardOnEnding(claimed: ClaimedIssue, keptAs?: string): P
   const log = claimed.log.channel('worktree_lifecycle');
   try {
     // Deleting the branch would close a pull request that somebody has opened from it since.
-    const isInUse = (await claimed.repo.github.pullsFrom(claimed.branch)).some(({ open }) => open);
-    const saved = keptAs ? [localRefOf(claimed.repo.slug, keptAs)] : [];
+    const pulls = await claimed.repo.github.pullsFrom(claimed.branch);
+    const isInUse = pulls.some(({ open, number }) => open && number !== pull?.number);
+    const kept = keptAs && (await claimed.git.history.resolve(localRefOf(claimed.repo.slug, keptAs)));
+    // The commit that is kept may be our rewrite of the one that the checkout is on.
+    const { sha, from } = claimed.state.candidate ?? {};
+    const saved = kept ? [kept, ...(kept === sha && from ? [from] : [])] : [];
     const accounted = pull && !pull.open ? [pull.reportedHead, ...saved] : saved;
     const reason = isInUse ? 'open_pull_request' : await discard(claimed, accounted);
     if (reason) log.info(`Keeping ${claimed.branch} and its worktree (${reason}).`);
