@@ -10,7 +10,7 @@ export {
 } from './crash-harness.ts';
 export { Daemon, type Exit } from './daemon.ts';
 export { differences, endStateOf } from './end-state.ts';
-export { APP, BOT, OPERATOR, type IssueView } from './issue-view.ts';
+export { APP, BOT, OPERATOR, IssueView } from './issue-view.ts';
 export * from './script.ts';
 export type { RecordedRun } from './scripted-agents.ts';
 export { SCRIPTED_USAGE, streamOf } from './streams.ts';
