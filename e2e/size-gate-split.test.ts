@@ -291,3 +291,33 @@ test('D18 a remark on a split issue keeps its children and its snapshot', async 
     1,
   ]);
 });
+
+test('SIZE-18 an issue with a late parent and no known depth is not split', async () => {
+  const world = await worldWith({ settings: SMALL, script: oversizedIn('implementing', SPLIT) });
+  const issue = world.file({ labels: ['workflow:implementing'] });
+  issue.editState({ rev: 1, late_ancestry_parent: 7 });
+  await world.settle();
+  expect([issue.park, issue.state['late_result_category'], childrenIn(world)]).toEqual([
+    'late_question',
+    'lineage_bound',
+    [],
+  ]);
+});
+
+test('SIZE-22 a child that restarts keeps its parent and its lineage', async () => {
+  const world = await worldWith({
+    settings: SMALL,
+    script: (call) =>
+      isAdjudication(call) ? (call.issue === 1 ? splitOf('a.txt', 'b.txt') : SINGLE) : addTwelveLines(call),
+  });
+  await implemented(world);
+  const [child] = childrenIn(world) as [IssueView];
+  child.edit({ state: 'closed' });
+  await world.settle();
+  world.agents.script = undefined;
+  child.edit({ state: 'open' });
+  child.unlabel('rejected');
+  await world.settle();
+  expect([child.labels, saying(child, 'starts afresh').length]).toEqual([['in_review'], 1]);
+  expect(child.state).toMatchObject({ parent_number: 1, late_ancestry_depth: 1, late_ancestry_snapshot_ref: SNAPSHOT });
+});

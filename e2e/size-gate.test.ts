@@ -90,6 +90,10 @@ test('SIZE-2 SIZE-4 SIZE-5 attributes hide no line, and neither a new limit, a n
     [],
     2,
   ]);
+
+  authorize(issue);
+  await world.settle();
+  expect([issue.pings.length, adjudications(issue).length]).toEqual([1, 1]);
 });
 
 test('SIZE-3 a change that cannot be measured parks unpushed, and `continue` measures it again with no agent', async () => {
