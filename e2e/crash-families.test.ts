@@ -1,8 +1,7 @@
-import { crashTest, FAULTS, splitManifest, type Journey } from '@org/testing';
+import { splitManifest, type Journey } from '@org/testing';
 import { expect, test } from 'vitest';
+import { harmsOf, LONG } from './crashes.ts';
 import { cli, usePlugin } from './setup.ts';
-
-const hit = process.env['CRASH_HIT'] === 'each' ? 'each' : 'throughout';
 
 /**
  * Starts only the child that `WORK_ON` names, and stops it at its pull request. Other journeys cover that work, and a
@@ -47,13 +46,6 @@ const diamond: Journey = {
   },
 };
 
-test(
-  'FAM-3 FAM-5 a fault at any write does no harm to a diamond, from its split to done',
-  { timeout: 3_600_000 },
-  async () => {
-    const { harms, strikes, writes } = await crashTest(diamond, { hit });
-    console.info(`${writes.length} writes, ${strikes} faults, ${harms.length} runs harmed`);
-    expect(harms).toEqual([]);
-    expect(strikes).toBeGreaterThan(writes.length * FAULTS.length * 0.9);
-  },
-);
+test('FAM-3 FAM-5 a fault at any write does no harm to a diamond, from its split to done', LONG, async () => {
+  expect(await harmsOf(diamond)).toEqual([]);
+});

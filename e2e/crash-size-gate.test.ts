@@ -1,5 +1,6 @@
-import { crashTest, type Journey } from '@org/testing';
+import type { Journey } from '@org/testing';
 import { expect, test } from 'vitest';
+import { harmsOf, IN_FULL, LONG } from './crashes.ts';
 import {
   adjudications,
   authorize,
@@ -9,12 +10,11 @@ import {
   SINGLE,
   SMALL,
   snapshots,
+  SPLIT,
   splitOf,
+  STEPS,
 } from './oversized.ts';
 import { cli } from './setup.ts';
-
-/** `npm run test:crash` gives every fault a run of its own. */
-const hit = process.env['CRASH_HIT'] === 'each' ? 'each' : 'throughout';
 
 const firstPushSplit: Journey = {
   cli,
@@ -86,11 +86,53 @@ const restarted: Journey = {
 
 test.for(Object.entries({ restarted, closedWhileHeld, firstPushSplit, fixAuthorized }))(
   'SIZE-5 SIZE-17 SIZE-20 SIZE-21 a fault at any write does no harm: %s',
-  { timeout: 3_600_000 },
+  LONG,
   async ([, journey]) => {
-    const { harms, strikes, writes } = await crashTest(journey, { hit });
-    console.info(`${writes.length} writes, ${strikes} faults, ${harms.length} runs harmed`);
-    expect(harms).toEqual([]);
-    expect(strikes).toBeGreaterThan(writes.length * 2);
+    expect(await harmsOf(journey)).toEqual([]);
+  },
+);
+
+function closedAt(step: RegExp, born: number): Journey {
+  return {
+    cli,
+    settings: { ...SMALL, SQUASH_ON_APPROVAL: 'off' },
+    script: oversizedIn('documenting', SPLIT),
+    spares: ({ repo }) => repo.issues().every(({ state }) => state === 'open'),
+    // A restart sees the close at once, where a running daemon may first finish the plan in hand.
+    endsVary: true,
+    async play(world) {
+      const issue = world.file({ labels: ['workflow:implementing'] });
+      const { intercept } = world.forge;
+      let runs = -1;
+      world.forge.intercept = ({ write, method, path, body }) => {
+        if (!write || !step.test(`${method} ${path} ${JSON.stringify(body)}`)) return undefined;
+        world.forge.intercept = intercept;
+        runs = world.agents.runs.length;
+        issue.edit({ state: 'closed' });
+        return undefined;
+      };
+      await world.settle();
+      const children = childrenIn(world);
+      for (const child of children) child.edit({ state: 'closed' });
+      await world.settle();
+
+      const posts = [issue, ...children].flatMap((one) => one.posts).concat(issue.pullPosts);
+      expect([issue.labels, children.length, world.agents.runs.length, await snapshots(world)]).toEqual([
+        ['rejected'],
+        born,
+        runs,
+        [],
+      ]);
+      expect([issue.pull.state, issue.pull.body.includes('Do not merge')]).toEqual(['closed', false]);
+      expect([posts.join().includes('Parked as'), new Set(issue.posts).size]).toEqual([false, issue.posts.length]);
+    },
+  };
+}
+
+test.runIf(IN_FULL).for(STEPS)(
+  'SIZE-20 a fault at any write after a close at %s does no harm',
+  LONG,
+  async ([, step, born]) => {
+    expect(await harmsOf(closedAt(step, born), 'throughout')).toEqual([]);
   },
 );

@@ -1,20 +1,10 @@
-import { BOT, crashTest, FAULTS, World, type Journey } from '@org/testing';
+import { BOT, crashTest, World } from '@org/testing';
 import { describe, expect, test } from 'vitest';
+import { harmsOf, LONG } from './crashes.ts';
 import { issueToDone, rebasing, steering } from './journeys.ts';
 import { cli } from './setup.ts';
 
-/** `npm run test:crash` gives every fault a run of its own. */
-const hit = process.env['CRASH_HIT'] === 'each' ? 'each' : 'throughout';
-
-async function harmsOf(journey: Journey) {
-  const { harms, strikes, writes } = await crashTest(journey, { hit });
-  console.info(`${writes.length} writes, ${strikes} faults, ${harms.length} runs harmed`);
-  // Recovery can fold two writes of state into one, so a run that is hit throughout has a few less.
-  expect(strikes).toBeGreaterThan(harms.length > 0 ? 0 : writes.length * FAULTS.length * 0.9);
-  return harms;
-}
-
-describe('a fault at any write does no harm', { timeout: 3_600_000 }, () => {
+describe('a fault at any write does no harm', LONG, () => {
   test('PIN-5 EV-2 GIT-5 GIT-11 REP-2 from filing to done', async () => {
     expect(await harmsOf(issueToDone)).toEqual([]);
   });

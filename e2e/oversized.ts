@@ -24,6 +24,18 @@ export function splitOf(...files: string[]): string {
 
 export const SPLIT = splitOf('a.txt', 'b.txt');
 
+/** The steps of a split whose pull request is open: a name, the write, and how many children exist once it has landed. */
+export const STEPS: [string, RegExp, number][] = [
+  ['the notice', /^POST \S+comments .*straight_ruler/, 0],
+  ['the hold', /^PATCH \S+pulls/, 0],
+  ['the move to decomposing', /^(POST|PUT) \S+issues\/1\/labels .*decomposing/, 0],
+  ['the verdict', /late_result_verdict/, 0],
+  ['the first child', /^POST \S+\/issues /, 1],
+  ['the last child', /^POST \S+\/issues .*Add b\.txt/, 2],
+  ['the closing of the pull request', /^PATCH \S+pulls.*"closed"/, 2],
+  ['the move to umbrella', /^(POST|PUT) \S+issues\/1\/labels .*umbrella/, 2],
+];
+
 export function isAdjudication({ prompt }: Pick<AgentCall, 'prompt'>): boolean {
   return prompt.includes('orchestrator-late-manifest');
 }

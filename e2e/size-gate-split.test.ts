@@ -15,6 +15,7 @@ import {
   snapshots,
   SPLIT,
   splitOf,
+  STEPS,
 } from './oversized.ts';
 import { atWrite, crash, worldWith } from './setup.ts';
 
@@ -134,16 +135,7 @@ test.for([
   },
 );
 
-test.for<[string, RegExp, number]>([
-  ['the notice', /^POST \S+comments .*straight_ruler/, 0],
-  ['the hold', /^PATCH \S+pulls/, 0],
-  ['the move to decomposing', /^(POST|PUT) \S+issues\/1\/labels .*decomposing/, 0],
-  ['the verdict', /late_result_verdict/, 0],
-  ['the first child', /^POST \S+\/issues /, 1],
-  ['the last child', /^POST \S+\/issues .*Add b\.txt/, 2],
-  ['the closing of the pull request', /^PATCH \S+pulls.*"closed"/, 2],
-  ['the move to umbrella', /^(POST|PUT) \S+issues\/1\/labels .*umbrella/, 2],
-])(
+test.for(STEPS)(
   'SIZE-20 a close at %s starts nothing more, and ends in `rejected` once the children have ended',
   async ([, write, born]) => {
     const world = await worldWith({ settings: SMALL, script: oversizedIn('documenting', SPLIT) });

@@ -12,6 +12,8 @@ export interface Journey extends WorldOptions {
   readonly sparedSettles?: number;
   /** Spares the writes that are made while this holds, for the same reason. */
   spares?(world: World): boolean;
+  /** Set where a person races the daemon, so that more than one end is right. Only what `play` asserts is checked. */
+  readonly endsVary?: boolean;
 }
 
 export const FAULTS = ['killed before', 'killed after', 'response lost'] as const;
@@ -64,7 +66,7 @@ export async function crashTest(
       const { endState, struck } = await playWith(journey, one);
       if (struck === 0) throw new Error('The journey never reached this write.');
       strikes += struck;
-      return { fault, write, differences: differences(clean.endState, endState) };
+      return { fault, write, differences: journey.endsVary ? [] : differences(clean.endState, endState) };
     } catch (error) {
       return { fault, write, differences: [String(error)] };
     }
