@@ -187,6 +187,9 @@ test('SYNC-6 a base with another history parks', async () => {
   const root = await world.git(world.repo.gitDirectory, 'commit-tree', '-m', 'Anew', 'main^{tree}');
   await world.git(world.repo.gitDirectory, 'update-ref', 'refs/heads/main', root);
   await world.settle();
+  expect(issue.park).toBe('base_rewritten');
+  issue.reply('/orchestrator continue');
+  await world.settle();
   expect([issue.park, issue.posts.at(-1)]).toEqual([
     'auto_base_rebase_failed',
     expect.stringContaining('unrelated histories'),
