@@ -16,7 +16,9 @@ import {
 import type { ConfiguredTarget } from './preflight.ts';
 import { sandboxFor } from './sandbox.ts';
 
-type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log'> & { readonly redact: Redactor };
+type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log' | 'observer' | 'host'> & {
+  readonly redact: Redactor;
+};
 
 /** Gives each repository its client and its clone. Those of one token or installation share a client, and so its limits. */
 export function connect(targets: readonly ConfiguredTarget[], shared: Shared, home: string): RepositorySetup[] {

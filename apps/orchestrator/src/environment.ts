@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { readEnvFile, Settings, type Problem } from '@org/config';
-import { SKIP_DOTENV } from './settings.ts';
+import { LOG_DIR, SKIP_DOTENV } from './settings.ts';
 
 export interface Environment {
   /** Holds `.env` and, by default, the logs: a source checkout's own root, or else the user's config folder. */
@@ -25,4 +25,8 @@ export function loadEnvironment(): Environment {
   const { variables, warnings, problems } = skipped ? { variables: {}, warnings: [], problems: [] } : readEnvFile(path);
   const settings = new Settings({ ...variables, ...process.env });
   return { home, settings, path, names: Object.keys(variables), warnings, problems };
+}
+
+export function logDirectoryOf({ home, settings }: Environment): string {
+  return settings.get(LOG_DIR) ?? join(home, 'logs');
 }

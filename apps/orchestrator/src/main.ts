@@ -1,30 +1,19 @@
-import { LOG_LEVELS, type LogLevel } from '@org/telemetry';
+import { LOG_LEVELS } from '@org/telemetry';
 import { cac } from 'cac';
 import manifest from '../package.json' with { type: 'json' };
-import type { Host } from './host.ts';
+import { onHost, UsageError, type CommonOptions } from './command-line.ts';
+import { authorsCommands } from './authors/commands.ts';
+import { dashboardCommands } from './dashboard/commands.ts';
+import { localCommands } from './local/commands.ts';
+import { operatorCommands } from './operator/commands.ts';
+import { recordsCommands } from './records/commands.ts';
 
 const BAD_ARGUMENTS = 2;
 
-interface Options {
-  readonly logLevel: unknown;
+interface Options extends CommonOptions {
   readonly once?: boolean;
   readonly dryRun?: boolean;
   readonly cleanupTerminalArtifacts?: boolean;
-}
-
-class UsageError extends Error {}
-
-function logLevelOf(given: unknown): LogLevel {
-  const word = String(given).toLowerCase().replace('warning', 'warn');
-  const level = LOG_LEVELS.find((known) => known === word);
-  if (!level) throw new UsageError(`--log-level takes one of ${LOG_LEVELS.join(', ')}.`);
-  return level;
-}
-
-/** Commands are loaded late, so that `--help` is quick and needs no valid settings. */
-async function onHost(options: Options, command: (host: Host) => Promise<number>): Promise<number> {
-  const logLevel = logLevelOf(options.logLevel);
-  return (await import('./host.ts')).withHost(logLevel, command);
 }
 
 async function cleanup(options: Options): Promise<number> {
@@ -51,10 +40,12 @@ async function main(argv: string[]): Promise<number> {
     .command('cleanup', 'Remove the worktrees and branches of ended issues, where all that they hold is elsewhere')
     .option('--dry-run', 'Only say what would be removed')
     .action(cleanup);
+  for (const add of [operatorCommands, dashboardCommands, localCommands, recordsCommands, authorsCommands]) add(cli);
 
   try {
     const { args } = cli.parse(argv, { run: false });
-    if (args[0] !== undefined) throw new UsageError(`"${args[0]}" is not a command or an option.`);
+    const extra = args[cli.matchedCommand?.args.length ?? 0];
+    if (extra !== undefined) throw new UsageError(`"${extra}" is not a command or an option.`);
     return ((await cli.runMatchedCommand()) as number | undefined) ?? 0;
   } catch (error) {
     if (!(error instanceof Error)) throw error;

@@ -9,6 +9,7 @@ import community from '@org/community';
 import { corePlugin, executableSetting } from '@org/engine';
 import lateSplit from '@org/late-split';
 import { definePlugin, type Plugin } from '@org/registry';
+import skills from '@org/skills';
 import decomposing from '@org/stage-decomposing';
 import documenting from '@org/stage-documenting';
 import endings from '@org/stage-endings';
@@ -20,8 +21,8 @@ import pickup from '@org/stage-pickup';
 import ready from '@org/stage-ready';
 import resolvingConflict from '@org/stage-resolving-conflict';
 import validating from '@org/stage-validating';
+import { hostSettings } from './host-settings.ts';
 import { sandboxSettings } from './sandbox-settings.ts';
-import { hostSettings } from './settings.ts';
 
 /** Declares `<NAME>_BIN` for each of a plugin's backends. */
 export function withExecutables(plugin: Plugin): Plugin {
@@ -54,4 +55,5 @@ export const builtInPlugins: readonly Plugin[] = [
   endings,
   community,
   cleanup,
+  skills,
 ].map(withExecutables);

@@ -2,7 +2,7 @@ import { misspelt, type Problem, type Settings } from '@org/config';
 import { AGENT_SPECS, programOf } from '@org/engine';
 import { Registry, type Plugin } from '@org/registry';
 import type { Environment } from './environment.ts';
-import { loadPlugins } from './load-plugins.ts';
+import { loadPlugins } from './authors/load-plugins.ts';
 import { builtInPlugins, withExecutables } from './plugins.ts';
 import { settingsFor } from './repo-settings.ts';
 import { sandboxProblems } from './sandbox.ts';

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { readEnvFile, Settings, type Problem } from '@org/config';
 import { MAX_COST_PER_DAY_USD } from '@org/engine';
 import type { Environment } from './environment.ts';
+import { hostSettings } from './host-settings.ts';
 import * as host from './settings.ts';
 
 const PER_REPOSITORY = [host.MAX_PARALLEL_PER_REPO, host.AGENT_GIT_NAME, host.AGENT_GIT_EMAIL] as readonly unknown[];
-const HOST_WIDE = [...host.hostSettings, MAX_COST_PER_DAY_USD].filter((one) => !PER_REPOSITORY.includes(one));
+const HOST_WIDE = [...hostSettings, MAX_COST_PER_DAY_USD].filter((one) => !PER_REPOSITORY.includes(one));
 
 export interface RepoSettings {
   readonly settings: Settings;

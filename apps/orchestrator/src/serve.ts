@@ -1,21 +1,36 @@
-import { POLL_INTERVAL, serve } from '@org/engine';
-import { LocalScheduler, type Limits, type Pass, type Scheduler } from '@org/scheduler';
+import { POLL_INTERVAL, serve, type Wake } from '@org/engine';
+import type { Limits, Pass, Scheduler } from '@org/scheduler';
+import { serveBesideDaemon } from './dashboard/beside-daemon.ts';
+import { schedulerFor } from './fleet/scheduler.ts';
 import type { Host } from './host.ts';
+import { keepRecords } from './records/upkeep.ts';
 import { sourceUpdate } from './self-update.ts';
 import { GITHUB_PACING, MAX_PARALLEL_GLOBAL, MAX_PARALLEL_PER_REPO, SELF_UPDATE, SOURCE_BRANCH } from './settings.ts';
+import { listenForWebhooks } from './webhooks/listen.ts';
 
 const POLLS_PER_UPDATE_CHECK = 6;
 
 export async function serveCommand(host: Host, once: boolean): Promise<number> {
   const { settings, repositories } = host;
   const updated = new AbortController();
+  const makeScheduler = await schedulerFor(host, limitsOf(host), once);
   const scheduler = (pass: Pass): Scheduler => {
-    const local = new LocalScheduler(pass, limitsOf(host));
-    if (!once && settings.get(SELF_UPDATE)) void stepAsideForUpdate(host, local).then(() => updated.abort());
-    return local;
+    const made = makeScheduler(pass);
+    if (!once && settings.get(SELF_UPDATE)) void stepAsideForUpdate(host, made).then(() => updated.abort());
+    return made;
   };
-  const signal = AbortSignal.any([host.signal, updated.signal]);
-  const allServed = await serve({ repositories, scheduler, once, signal, paced: settings.get(GITHUB_PACING) });
+  let wake: Wake | undefined;
+  if (!once) await Promise.all([serveBesideDaemon(host), listenForWebhooks(host, (...news) => wake?.(...news))]);
+  const endUpkeep = keepRecords(host);
+  const allServed = await serve({
+    repositories,
+    scheduler,
+    once,
+    signal: AbortSignal.any([host.signal, updated.signal]),
+    paced: settings.get(GITHUB_PACING),
+    wakeUps: (given) => (wake = given),
+  });
+  await endUpkeep();
   return allServed || updated.signal.aborted ? 0 : 1;
 }
 

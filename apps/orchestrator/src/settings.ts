@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homedir, hostname } from 'node:os';
 import { resolve } from 'node:path';
 import { parsedBy, setting, type Setting } from '@org/config';
 import { parseRepos, parseSlug, type RepoEntry } from './repos.ts';
@@ -9,7 +9,7 @@ export function expandPath(text: string): string {
   return resolve(text.replace(/^~(?=\/|$)/, homedir()));
 }
 
-function path(name: string, shownDefault: string, meaning: string): Setting<string | undefined> {
+export function path(name: string, shownDefault: string, meaning: string): Setting<string | undefined> {
   return setting.optional(
     { name, meaning, fallback: '', expects: 'a path', schema: parsedBy(expandPath) },
     shownDefault,
@@ -17,7 +17,12 @@ function path(name: string, shownDefault: string, meaning: string): Setting<stri
 }
 
 /** `false` switches the file off. */
-function sinkPath(name: string, fallback: string, shownDefault: string, meaning: string): Setting<string | boolean> {
+export function sinkPath(
+  name: string,
+  fallback: string,
+  shownDefault: string,
+  meaning: string,
+): Setting<string | boolean> {
   const parse = (text: string): string | boolean =>
     text === 'on' || (!/^(|off|disabled|none)$/i.test(text) && expandPath(text));
   return {
@@ -151,6 +156,14 @@ export const ANALYTICS_LOG_PATH = sinkPath(
   '`analytics.jsonl` in `LOG_DIR`',
   'The analytics log.',
 );
+export const HOST_NAME: Setting<string> = {
+  ...setting.text(
+    'ORCHESTRATOR_HOST',
+    hostname(),
+    'The name of this host. Hosts that serve one repository must differ in it.',
+  ),
+  shownDefault: "the machine's name",
+};
 export const SELF_UPDATE = setting.flag(
   'SELF_UPDATE',
   'off',
@@ -161,13 +174,13 @@ export const SKIP_DOTENV = setting.flag('ORCHESTRATOR_SKIP_DOTENV', 'off', 'Whet
 
 export const PLUGINS: Setting<string[]> = {
   name: 'ORCHESTRATOR_PLUGINS',
-  meaning: 'Plugins of your own, as paths of JavaScript modules.',
+  meaning: 'Plugins of your own, as paths of JavaScript or TypeScript modules, or as package names.',
   fallback: '',
-  expects: 'paths, separated by commas',
+  expects: 'paths or package names, separated by commas',
   schema: parsedBy((text) => text.split(',').flatMap((entry) => entry.trim() || [])),
 };
 
-export const hostSettings: readonly Setting[] = [
+export const baseSettings: readonly Setting[] = [
   REPOS,
   REPO,
   TARGET_REPO_ROOT,
@@ -190,6 +203,7 @@ export const hostSettings: readonly Setting[] = [
   LOG_DIR,
   EVENT_LOG_PATH,
   ANALYTICS_LOG_PATH,
+  HOST_NAME,
   SELF_UPDATE,
   SOURCE_BRANCH,
   SKIP_DOTENV,

@@ -55,6 +55,15 @@ export type RunState =
   /** The CLI has started a new session in the place of the one to resume. */
   | 'lost_session';
 
+/** One thing that an agent said or did. */
+export interface RunStep {
+  readonly kind: 'tool_call' | 'tool_result' | 'assistant_message' | 'user_message' | 'unsupported_item';
+  readonly name?: string;
+  readonly tool_id?: string;
+  readonly content: string;
+  readonly turn?: number;
+}
+
 export type Ending = Exit & { readonly stderr: string };
 
 export interface TranscriptReader {

@@ -12,6 +12,7 @@ export class Reading {
   constructor(
     private readonly backend: Backend,
     private readonly resumeId?: string,
+    private readonly onEvent?: (event: unknown) => void,
   ) {
     this.#reader = backend.reader(resumeId);
   }
@@ -20,6 +21,7 @@ export class Reading {
   stdout(line: string): RunState | undefined {
     const event = parseLine(line);
     if (event === undefined || this.#lostSession) return undefined;
+    this.onEvent?.(event);
     const state = this.#reader.event(event);
     this.#lostSession = state === 'lost_session';
     if (state === 'retrying') this.#retry = line;

@@ -11,6 +11,8 @@ export interface Invocation {
   readonly args: readonly string[];
   readonly prompt: string;
   readonly resumeId?: string;
+  /** Gets each JSON event of the CLI as it comes, unredacted. */
+  readonly onEvent?: (event: unknown) => void;
 }
 
 export type AgentExit = Ending & Transcript;
@@ -24,7 +26,7 @@ export async function runAgent(invocation: Invocation, launch: Launch): Promise<
   // A CLI that fails at once closes the pipe under us; its exit tells the story.
   child.stdin.on('error', () => {}).end(backend.stdin?.(prompt) ?? prompt);
 
-  const reading = new Reading(backend, resumeId);
+  const reading = new Reading(backend, resumeId, invocation.onEvent);
   const stderr = tailOf(child.stderr);
   readLines(child.stderr, (line) => reading.stderr(line));
   let unfinishedLine = (): string => '';

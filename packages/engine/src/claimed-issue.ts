@@ -10,6 +10,7 @@ import {
   type State,
 } from '@org/pinned-state';
 import type { WorkflowEvent } from '@org/registry';
+import type { Fleet } from '@org/scheduler';
 import type { Log } from '@org/telemetry';
 import { emit } from './events.ts';
 import { HostFiles } from './host-files.ts';
@@ -55,10 +56,11 @@ export class ClaimedIssue {
     readonly number: number,
     /** Aborts on shutdown. */
     readonly signal: AbortSignal,
+    readonly fleet?: Fleet,
   ) {
     this.log = repo.log.about(`${repo.slug}#${number}`).channel('workflow');
     this.files = HostFiles.of(repo.hostDirectory, number);
-    this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000);
+    this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000, fleet);
     this.relatives = new Relatives(repo);
     this.stateComment = stateComment(repo, number, this.writes);
   }
@@ -66,6 +68,10 @@ export class ClaimedIssue {
   get reading(): Reading {
     if (!this.#reading) throw new Error('The issue has not been read yet.');
     return this.#reading;
+  }
+
+  get wasRead(): boolean {
+    return this.#reading !== undefined;
   }
 
   get rawState(): State {

@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failedWith, REQUESTS_PER_POLL } from '@org/github';
 import type { Pass, Scheduler } from '@org/scheduler';
 import { Connections } from './connect.ts';
-import { messageOf } from './events.ts';
+import { messageOf, observe } from './events.ts';
 import { Maintenance } from './maintenance/maintenance.ts';
 import type { RepositorySetup } from './repository.ts';
 import { ServedRepository } from './served-repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
+import { Watcher, type Sighting } from './watcher.ts';
 
 /** Half of GitHub's secondary limit, which leaves the other half for the work itself. */
 const POLL_REQUESTS_PER_MINUTE = 450;
@@ -23,7 +24,12 @@ export interface DaemonOptions {
   /** Stops once nothing can move without waiting. */
   readonly once: boolean;
   readonly signal: AbortSignal;
+  /** Is handed the way to say that some issues or pull requests have changed, without waiting for a poll. */
+  readonly wakeUps?: (wake: Wake) => void;
 }
+
+/** `repo` is spelt as configured. */
+export type Wake = (repo: string, numbers: readonly number[]) => void;
 
 /** Polls every repository, each on its own, until stopped. Resolves with whether all of them could be served. */
 export async function serve(options: DaemonOptions): Promise<boolean> {
@@ -33,53 +39,80 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
   await maintenance.lock.share(signal);
 
   const served = new Map<string, ServedRepository>();
+  const watchers = new Map<string, Watcher>();
   const scheduler = options.scheduler(async ({ repo, issue }, turn) => {
     await maintenance.over();
-    return (await served.get(repo)?.pass(issue, turn)) ?? { kind: 'rest' };
+    return (await served.get(repo)?.pass(issue, turn)) ?? { kind: 'retry', progressed: false };
   });
+  if (signal.aborted) void scheduler.stop();
   signal.addEventListener('abort', () => void scheduler.stop());
+  options.wakeUps?.((repo, numbers) => {
+    for (const issue of watchers.get(repo)?.concernedBy(numbers) ?? numbers) scheduler.hint({ repo, issue });
+  });
 
-  const poll = async (setup: RepositorySetup): Promise<void> => {
-    if (!once && served.has(setup.slug)) await maintenance.runIfDue(scheduler);
-    const hint = (issue: number): void => scheduler.hint({ repo: setup.slug, issue });
-    const repo = served.get(setup.slug) ?? (await ServedRepository.start(await connections.connect(setup), hint));
-    if (!served.has(setup.slug)) setup.log.about(setup.slug).info('Serving.');
-    served.set(setup.slug, repo);
-    for (const issue of await repo.watcher.poll()) hint(issue);
+  const serveOne = async (setup: RepositorySetup): Promise<boolean> => {
+    const { slug } = setup;
+    const hint = (issue: number): void => scheduler.hint({ repo: slug, issue });
+    const started = await keepTrying(setup, options, 'first success', async () => {
+      served.set(slug, await ServedRepository.start(await connections.connect(setup), hint));
+    });
+    const repo = served.get(slug)?.repo;
+    if (!repo) return started;
+    setup.log.about(slug).info('Serving.');
+    return scheduler.lead(slug, {
+      hear: (issue, note) =>
+        watchers
+          .get(slug)
+          ?.hear(issue, note as Sighting)
+          .forEach(hint),
+      watch(leading) {
+        const watcher = new Watcher(repo);
+        watchers.set(slug, watcher);
+        return keepTrying(setup, { ...options, signal: leading }, once ? 'first success' : 'stop', async () => {
+          for (const issue of await watcher.poll()) hint(issue);
+        });
+      },
+    });
   };
-  const results = await Promise.all(repositories.map((setup) => keepPolling(setup, options, () => poll(setup))));
-  if (once) await scheduler.idle();
+  const tidying = new AbortController();
+  const tidied = once ? undefined : maintenance.keepUp(scheduler, AbortSignal.any([signal, tidying.signal]));
+  const results = await Promise.all(repositories.map(serveOne));
+  tidying.abort();
+  await (tidied ?? scheduler.idle());
   await scheduler.stop();
   if (once) await maintenance.runIfDue(scheduler);
   return results.every(Boolean);
 }
 
-/** Gives up only on a token that is refused from the start, since no amount of waiting mends that. */
-async function keepPolling(
+/** Repeats at the poll interval. Gives up only on a token that is refused from the start, which no waiting mends. */
+async function keepTrying(
   setup: RepositorySetup,
   options: DaemonOptions,
-  poll: () => Promise<void>,
+  until: 'first success' | 'stop',
+  attempt: () => Promise<void>,
 ): Promise<boolean> {
   const { once, signal } = options;
   const log = setup.log.about(setup.slug);
   const intervalMs = intervalOf(setup, options);
-  let everWorked = false;
   let failures = 0;
   let lastComplaint: string | undefined;
 
   while (!signal.aborted) {
     let delay = intervalMs;
     try {
-      await poll();
-      if (once) return true;
+      await attempt();
+      observe(setup, (observer) => observer.polled(setup.slug));
       if (lastComplaint) log.info('Polling works again.');
-      [everWorked, failures, lastComplaint] = [true, 0, undefined];
+      if (until === 'first success') return true;
+      [failures, lastComplaint] = [0, undefined];
     } catch (error) {
       const limited = failedWith(error, 'rate_limited');
       const backoff = Math.max(intervalMs, Math.min(intervalMs * 2 ** failures++, LONGEST_BACKOFF_MS));
       delay = limited ? (error.retryAt ?? 0) - Date.now() : backoff;
-      const givesUp = once ? !limited || delay > BRIEF_LIMIT_MS : !everWorked && failedWith(error, 'unauthorized');
+      const isRefused = until === 'first success' && failedWith(error, 'unauthorized');
+      const givesUp = once ? !limited || delay > BRIEF_LIMIT_MS : isRefused;
       const complaint = explain(error, setup.slug);
+      observe(setup, (observer) => observer.polled(setup.slug, setup.redact(complaint)));
       // The client has announced a rate limit already, once for all repositories.
       if (givesUp || (!limited && complaint !== lastComplaint)) log.error(complaint);
       if (givesUp) return false;

@@ -1,5 +1,6 @@
 import { timestamp, type WorkflowEvent } from '@org/registry';
-import type { Repository } from './repository.ts';
+import type { Observer } from './observer.ts';
+import type { Repository, RepositorySetup } from './repository.ts';
 
 /** Hands an event to every sink. A sink that fails is logged, and changes nothing else. */
 export function emit(repo: Repository, issue: number, event: WorkflowEvent): void {
@@ -9,6 +10,15 @@ export function emit(repo: Repository, issue: number, event: WorkflowEvent): voi
     deliver().catch((error: unknown) => {
       repo.log.channel('events').warn(`The event ${event.event} was not recorded: ${messageOf(error)}`);
     });
+  }
+}
+
+export function observe<T>(repo: RepositorySetup, tell: (observer: Observer) => T): T | undefined {
+  try {
+    return tell(repo.observer);
+  } catch (error) {
+    repo.log.channel('events').warn(`Something was not recorded: ${messageOf(error)}`);
+    return undefined;
   }
 }
 

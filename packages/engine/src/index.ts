@@ -1,6 +1,7 @@
 export { corePlugin } from './core-plugin.ts';
-export { serve, type DaemonOptions } from './daemon.ts';
+export { serve, type DaemonOptions, type Wake } from './daemon.ts';
 export { programOf } from './jobs/execute.ts';
+export type { Observer, RunStart, RunWatch } from './observer.ts';
 export type { RepositorySetup } from './repository.ts';
 export { AGENT_SPECS, executableSetting, MAX_COST_PER_DAY_USD, PASS_ENV, POLL_INTERVAL } from './settings.ts';
 export { cleanUp } from './maintenance/maintenance.ts';

@@ -1,7 +1,3 @@
-import type { IssueRecord } from '@org/github';
-import type { Repository } from './repository.ts';
-import { standingOf } from './snapshot/relatives.ts';
-
 const REMEMBERED = 1000;
 
 /** Which issues wait on which others. A change in one wakes the rest, so waiting costs no requests. */
@@ -9,8 +5,6 @@ export class Kinship {
   /** How each issue last saw its relatives. */
   readonly #views = new Map<number, Map<number, string>>();
   readonly #latest = new Map<number, { readonly standing: string; readonly at: number }>();
-
-  constructor(private readonly repo: Repository) {}
 
   isWaiting(issue: number): boolean {
     return this.#views.has(issue);
@@ -27,9 +21,7 @@ export class Kinship {
   }
 
   /** The issues that saw this one otherwise than it stands now. */
-  observe(record: IssueRecord): number[] {
-    const { number } = record;
-    const standing = standingOf(this.repo, record);
+  observe(number: number, standing: string): number[] {
     this.#latest.delete(number);
     this.#latest.set(number, { standing, at: Date.now() });
     const [oldest = 0] = this.#latest.keys();

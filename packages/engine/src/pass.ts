@@ -1,5 +1,6 @@
-import { plan, type Wait } from '@org/registry';
+import { plan, wait, type Wait } from '@org/registry';
 import type { Outcome, Turn } from '@org/scheduler';
+import { show } from './card.ts';
 import type { ClaimedIssue } from './claimed-issue.ts';
 import { announceDamage } from './damage.ts';
 import { decide } from './decide.ts';
@@ -20,18 +21,20 @@ import { labelCounts } from './trust/outsiders.ts';
 /** Far more than a journey from pickup to ping takes. It stops a faulty stage from writing without end. */
 const MAX_STEPS_BETWEEN_JOBS = 40;
 
-const REST: Outcome = { kind: 'rest' };
+const STOPPED = 'the daemon was stopped';
 
 /** Takes an issue as far as it can go without waiting. It acts on what it reads, never on what woke it. */
 export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcome> {
   const spool = new Spool(claimed.files);
   await spool.reapLeftovers();
   await claimed.read();
-  if (isHeld(claimed.reading.record)) return REST;
-  if (claimed.reading.record.isPull) return markPull(claimed).then(() => REST);
+  if (isHeld(claimed.reading.record)) return rest(claimed, 'it is held');
+  if (claimed.reading.record.isPull) return markPull(claimed).then(() => ({ kind: 'rest' }));
+  const { work_host: host } = claimed.state;
+  if (host && host !== claimed.repo.host && (await claimed.fleet?.isUp(host))) return { kind: 'elsewhere', host };
   await mendCheckout(claimed);
   await respellLabel(claimed);
-  if (!(await labelCounts(claimed))) return REST;
+  if (!(await labelCounts(claimed))) return rest(claimed, 'its label was not applied by anybody on the allowlist');
   if (!claimed.damage) await withdrawDuplicates(claimed);
 
   const outcome = await takeSteps(claimed, turn);
@@ -61,10 +64,11 @@ async function takeSteps(claimed: ClaimedIssue, turn: Turn): Promise<Outcome> {
 
 async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'again' | 'ran a job'> {
   const { record, stage } = claimed.reading;
-  if (turn.signal.aborted || isHeld(record)) return REST;
+  if (turn.signal.aborted) return rest(claimed, STOPPED);
+  if (isHeld(record)) return rest(claimed, 'it is held');
   if (claimed.damage) {
     if (record.open && !stage.traits.terminal) await announceDamage(claimed, claimed.damage);
-    return REST;
+    return rest(claimed, 'its state cannot be read');
   }
   if (claimed.state.journal) {
     await carryOut(claimed, claimed.state.journal);
@@ -80,9 +84,12 @@ async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'a
     return 'again';
   }
 
-  if (!turn.takeSlot()) return { kind: 'queued' };
+  if (!(await turn.takeSlot())) {
+    show(claimed, { status: 'queued', why: 'every slot is taken' });
+    return { kind: 'queued' };
+  }
   const obstacle = await runJob(claimed, action, carried).finally(() => turn.releaseSlot());
-  if (turn.signal.aborted) return REST;
+  if (turn.signal.aborted) return rest(claimed, STOPPED);
   // After a job, time has passed, and with it may have come a pause, a close or a comment.
   await (obstacle ? beginPlan(claimed, obstacle, carried) : claimed.read());
   return 'ran a job';
@@ -101,7 +108,12 @@ async function carryOut(claimed: ClaimedIssue, journal: Journal): Promise<void> 
   await claimed.read();
 }
 
-function waitFor(claimed: ClaimedIssue, { why, until, brief }: Wait): Outcome {
+function rest(claimed: ClaimedIssue, why: string): Outcome {
+  return waitFor(claimed, wait(why));
+}
+
+function waitFor(claimed: ClaimedIssue, { why, until, brief, onPerson }: Wait): Outcome {
+  show(claimed, { status: onPerson ? 'needs_you' : 'waiting', why });
   claimed.log.debug(`Waiting: ${why}.`);
   if (until === 'soon') return { kind: 'retry', progressed: claimed.progressed };
   const time = until && Date.now() + until - claimed.repo.github.client.serverNow();

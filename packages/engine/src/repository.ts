@@ -4,6 +4,7 @@ import { sameName, type Account, type GitHubRepository } from '@org/github';
 import type { Registry, Sibling } from '@org/registry';
 import type { Log, Redact } from '@org/telemetry';
 import type { HostLedger } from './jobs/host-ledger.ts';
+import type { Observer } from './observer.ts';
 import { ALLOWED_ISSUE_AUTHORS } from './settings.ts';
 
 /** What the engine is given for one repository. */
@@ -17,6 +18,9 @@ export interface RepositorySetup {
   readonly settings: Settings;
   readonly log: Log;
   readonly redact: Redact;
+  readonly observer: Observer;
+  /** The name of this machine, as jobs and candidates give it. */
+  readonly host: string;
 }
 
 /** A repository that has answered. */

@@ -3,29 +3,29 @@ import { join } from 'node:path';
 import { failedWith } from '@org/github';
 import { tryClaim, type Outcome, type Turn } from '@org/scheduler';
 import { bootstrapLabels } from './bootstrap-labels.ts';
+import { show } from './card.ts';
 import { ClaimedIssue } from './claimed-issue.ts';
-import { messageOf } from './events.ts';
+import { messageOf, observe } from './events.ts';
 import { NotYet } from './not-yet.ts';
 import { OutOfReach } from './out-of-reach.ts';
 import { runPass } from './pass.ts';
 import type { Repository } from './repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
 import { isHeld } from './snapshot/labels.ts';
+import { standingOf } from './snapshot/relatives.ts';
 import { checkFirstStart } from './trust/first-start.ts';
-import { Watcher } from './watcher.ts';
+import type { Sighting } from './watcher.ts';
 
-/** A repository that has answered: it is polled, and its issues get their passes. */
+/** A repository that has answered: its issues get their passes. */
 export class ServedRepository {
-  readonly watcher: Watcher;
   /** Each issue's last failure, so that one which persists is logged once. */
   readonly #failures = new Map<number, { readonly message: string; readonly rev?: number }>();
   readonly #outOfReach: OutOfReach;
 
   private constructor(
-    private readonly repo: Repository,
+    readonly repo: Repository,
     private readonly hint: (issue: number) => void,
   ) {
-    this.watcher = new Watcher(repo);
     this.#outOfReach = new OutOfReach(repo.github);
   }
 
@@ -44,13 +44,13 @@ export class ServedRepository {
     try {
       claim = tryClaim(join(repo.hostDirectory, 'claims'), `issue-${issue}`);
       if (!claim) return { kind: 'rest', until: Date.now() + repo.settings.get(POLL_INTERVAL) * 1000 };
-      claimed = new ClaimedIssue(repo, issue, turn.signal);
+      claimed = new ClaimedIssue(repo, issue, turn.signal, turn.fleet);
       if (await this.#outOfReach.isStillLocked(issue)) return { kind: 'rest' };
       const began = Date.now();
-      const outcome = this.#amongKin(claimed, began, this.#afterPass(claimed, await runPass(claimed, turn)));
+      const outcome = afterPass(claimed, await runPass(claimed, turn));
       this.#failures.delete(issue);
       this.#outOfReach.reached(issue);
-      return outcome;
+      return { ...outcome, note: sightingOf(claimed, outcome, began) };
     } catch (error) {
       return await this.#afterFailure(issue, claimed, error);
     } finally {
@@ -58,31 +58,6 @@ export class ServedRepository {
       // Also after a failure, since a split whose last answer was lost is over, and no later pass meets its children.
       for (const child of claimed?.born ?? []) this.hint(child);
     }
-  }
-
-  /** Wakes whoever waits for this issue, and notes whom it waits for itself. */
-  #amongKin({ number, reading, relatives }: ClaimedIssue, began: number, outcome: Outcome): Outcome {
-    const { kinship } = this.watcher;
-    for (const other of kinship.observe(reading.record)) this.hint(other);
-    const waitsFor =
-      outcome.kind === 'rest' && !reading.stage.traits.terminal && !reading.stage.traits.delivering
-        ? relatives.seen
-        : new Map<number, string>();
-    return kinship.remember(number, waitsFor, began) ? outcome : { kind: 'retry', progressed: false };
-  }
-
-  #afterPass({ number, reading, state, writes, files, hasState, damage }: ClaimedIssue, outcome: Outcome): Outcome {
-    const { record, stage } = reading;
-    const live = record.open && !stage.traits.terminal && (hasState || damage !== undefined) && !isHeld(record);
-    if (live) this.watcher.track(number, state.pr_number);
-    else this.watcher.forget(number);
-
-    if (outcome.kind !== 'rest') return outcome;
-    const { expiresAt } = writes;
-    // One more pass, when the memory of our writes runs out, catches what lagged and clears the host's files.
-    if (expiresAt !== undefined) return { kind: 'rest', until: Math.min(expiresAt, outcome.until ?? Infinity) };
-    if (!state.job && !state.journal && !damage) files.removeAll();
-    return outcome;
   }
 
   async #afterFailure(issue: number, claimed: ClaimedIssue | undefined, error: unknown): Promise<Outcome> {
@@ -98,15 +73,18 @@ export class ServedRepository {
     if (reach) {
       if (reach.news) log.info(reach.news);
       this.#failures.delete(issue);
+      if (reach.kind === 'gone') {
+        claimed?.files.removeAll();
+        observe(this.repo, (observer) => observer.drop(this.repo.slug, issue));
+      } else if (claimed?.wasRead) show(claimed, { status: 'needs_you', why: 'its conversation is locked' });
       // A locked issue stays watched, so that the unlocking of its pull request is noticed too.
-      if (reach.kind === 'locked' && reach.open) this.watcher.track(issue, claimed?.state.pr_number);
-      else this.watcher.forget(issue);
-      if (reach.kind === 'gone') claimed?.files.removeAll();
-      return { kind: 'rest' };
+      const note: Sighting = { live: reach.kind === 'locked' && reach.open, pull: claimed?.state.pr_number };
+      return { kind: 'rest', note };
     }
 
     const message = messageOf(error);
     const [last, rev] = [this.#failures.get(issue), claimed?.state.rev];
+    if (claimed?.wasRead) show(claimed, { status: 'failing', why: message });
     if (last?.message !== message) {
       log.warn(`${message} It will be tried again.`);
       if (error instanceof Error) log.debug(error.stack ?? '');
@@ -116,4 +94,24 @@ export class ServedRepository {
     // Writes may be landing although their answers are lost. After any other failure, progress is no reason to hurry.
     return { kind: 'retry', progressed: failedWith(error, 'unreachable') && (rev ?? 0) > (last?.rev ?? Infinity) };
   }
+}
+
+function sightingOf(claimed: ClaimedIssue, outcome: Outcome, since: number): Sighting {
+  const { repo, reading, state, hasState, damage, relatives } = claimed;
+  const { record, stage } = reading;
+  const waits = outcome.kind === 'rest' && !stage.traits.terminal && !stage.traits.delivering;
+  return {
+    live: record.open && !stage.traits.terminal && (hasState || damage !== undefined) && !isHeld(record),
+    pull: state.pr_number,
+    kin: { standing: standingOf(repo, record), waitsFor: waits ? [...relatives.seen] : [], since },
+  };
+}
+
+function afterPass({ state, writes, files, damage }: ClaimedIssue, outcome: Outcome): Outcome {
+  if (outcome.kind !== 'rest') return outcome;
+  const { expiresAt } = writes;
+  // One more pass, when the memory of our writes runs out, catches what lagged and clears the host's files.
+  if (expiresAt !== undefined) return { kind: 'rest', until: Math.min(expiresAt, outcome.until ?? Infinity) };
+  if (!state.job && !state.journal && !damage) files.removeAll();
+  return outcome;
 }

@@ -68,6 +68,8 @@ export const engineFacts = {
   unvouched_text: fact.hash,
   /** Whether our last push only rewrote the head that it replaced. */
   published_is_rewrite: fact.flag,
+  /** The host that ran the last job, and so has the worktree and the sessions. */
+  work_host: fact.text,
   adopted_at: fact.time,
   silent_park_count: fact.count,
   dev_session_retirement: v.object({ session_ids: v.array(fact.text), reason: v.nullish(fact.text) }),

@@ -5,6 +5,8 @@ import { bareStages } from './moving-over/labels.ts';
 import type { Repository } from './repository.ts';
 import { DEPENDENCY_POLL_EVERY_N_TICKS, SWEEP_EVERY_N_TICKS } from './settings.ts';
 import { bareSpelling, workflowLabels } from './snapshot/labels.ts';
+import { standingOf } from './snapshot/relatives.ts';
+import { survey } from './survey.ts';
 import { markingsOf, wouldBeTakenUp } from './trust/listed.ts';
 
 /** One issue costs about six free requests to look at, so the sweep takes one every other step. */
@@ -15,9 +17,18 @@ const POLLS_PER_BASE_CHECK = 3;
 /** A second change within the same second moves no timestamp, so whatever changed is looked at once more. */
 const ECHO_AFTER_MS = 1500;
 
+/** What a pass tells the watcher, which may be on another host. */
+export interface Sighting {
+  /** Whether the issue is under way. */
+  readonly live: boolean;
+  readonly pull?: number;
+  /** How it looks to its relatives, and how those that it waits for looked to a pass that began at `since`. */
+  readonly kin?: { readonly standing: string; readonly waitsFor: [number, string][]; readonly since: number };
+}
+
 /** Finds the issues of one repository that deserve a pass: quickly by feeds, and surely by a slow sweep. */
 export class Watcher {
-  readonly kinship: Kinship;
+  readonly #kinship = new Kinship();
   readonly #feed: ChangeFeed;
   /** Sweep turns that each waiting issue has let pass. */
   readonly #skipped = new Map<number, number>();
@@ -28,17 +39,21 @@ export class Watcher {
   #base?: string;
 
   constructor(private readonly repo: Repository) {
-    this.kinship = new Kinship(repo);
     this.#feed = new ChangeFeed(repo.github);
   }
 
-  track(issue: number, pull: number | undefined): void {
-    this.#tracked.set(issue, pull);
+  /** Takes in what a pass found, and gives the issues that deserve one because of it. */
+  hear(issue: number, { live, pull, kin }: Sighting): number[] {
+    if (live) this.#tracked.set(issue, pull);
+    else for (const memory of [this.#tracked, this.#skipped]) memory.delete(issue);
+    if (!kin) return [];
+    const woken = this.#kinship.observe(issue, kin.standing);
+    return this.#kinship.remember(issue, new Map(kin.waitsFor), kin.since) ? woken : [...woken, issue];
   }
 
-  forget(issue: number): void {
-    this.#tracked.delete(issue);
-    this.#skipped.delete(issue);
+  /** The issues that deserve a pass when these issues or pull requests have changed. */
+  concernedBy(numbers: readonly number[]): number[] {
+    return numbers.map((number) => [...this.#tracked].find(([, pull]) => pull === number)?.[0] ?? number);
   }
 
   async poll(): Promise<Set<number>> {
@@ -48,7 +63,10 @@ export class Watcher {
     const listed = step % STEPS_PER_LISTING === 0 ? await this.#list() : [];
     const changed = this.#polls === 0 ? [] : await this.#changed();
     const withPulls = [...this.#tracked].flatMap(([issue, pull]) => (pull ? [issue] : []));
-    const looksAtBase = withPulls.length > 0 && (changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0);
+    const looksAtBase =
+      withPulls.length > 0
+        ? changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0
+        : step % STEPS_PER_LISTING === 0 && this.repo.registry.surveys.length > 0;
     const behind = looksAtBase && (await this.#hasBaseMoved()) ? withPulls : [];
     this.#polls++;
 
@@ -63,7 +81,7 @@ export class Watcher {
     const { issues, numbers } = await this.#feed.poll();
     const touched = [...this.#tracked].filter(([issue, pull = 0]) => numbers.has(issue) || numbers.has(pull));
     const arrived = issues.filter((record) => this.#concerns(record)).map(({ number }) => number);
-    const kin = issues.flatMap((record) => this.kinship.observe(record));
+    const kin = issues.flatMap((record) => this.#kinship.observe(record.number, standingOf(this.repo, record)));
     return [...arrived, ...kin, ...touched.map(([issue]) => issue)].toSorted((a, b) => a - b);
   }
 
@@ -72,6 +90,7 @@ export class Watcher {
     const { clone, baseBranch } = this.repo;
     const before = this.#base;
     this.#base = (await clone.remoteHeads([baseBranch]).catch(() => undefined))?.get(baseBranch) ?? before;
+    if (this.#base && this.#base !== before) await survey(this.repo, this.#base);
     return this.#base !== before;
   }
 
@@ -112,7 +131,7 @@ export class Watcher {
     this.#tracked.set(...first);
     const [issue] = first;
     const skipped = (this.#skipped.get(issue) ?? 0) + 1;
-    const isDue = !this.kinship.isWaiting(issue) || skipped >= this.repo.settings.get(DEPENDENCY_POLL_EVERY_N_TICKS);
+    const isDue = !this.#kinship.isWaiting(issue) || skipped >= this.repo.settings.get(DEPENDENCY_POLL_EVERY_N_TICKS);
     this.#skipped.set(issue, isDue ? 0 : skipped);
     return isDue ? [issue] : [];
   }

@@ -28,6 +28,16 @@ export class History {
     return this.git.text(['rev-parse', '--verify', '--end-of-options', `${sha}^{tree}`]);
   }
 
+  /** The files of a commit that are at or below these paths. */
+  files(sha: string, paths: readonly string[]): Promise<string[]> {
+    return this.#paths(['ls-tree', '-r', '-z', '--name-only', sha, '--', ...paths]);
+  }
+
+  /** The paths that differ between two commits. */
+  changedPaths(from: string, to: string): Promise<string[]> {
+    return this.#paths(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]);
+  }
+
   async contains(tip: string, sha: string): Promise<boolean> {
     return tip === sha || (await this.git.query(['merge-base', '--is-ancestor', sha, tip])) !== undefined;
   }
@@ -76,6 +86,10 @@ export class History {
   /** A SHA-256 of the paths, modes and contents that the same range changes. A squash keeps it. */
   fingerprint(base: string, sha: string): Promise<string> {
     return fingerprint(this.git, base, sha);
+  }
+
+  async #paths(args: readonly string[]): Promise<string[]> {
+    return (await this.git.text(args)).split('\0').filter(Boolean);
   }
 
   async #list(args: readonly string[]): Promise<CommitSummary[]> {

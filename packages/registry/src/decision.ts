@@ -13,6 +13,8 @@ export interface Wait {
   readonly until?: number | 'soon';
   /** Whether `serve --once` should sit the wait out, if it is about to end. */
   readonly brief?: boolean;
+  /** Only a person can move the issue, so the board puts it first. A park says so by itself. */
+  readonly onPerson?: boolean;
 }
 
 export function wait(why: string, until?: Wait['until']): Wait {

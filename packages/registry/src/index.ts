@@ -1,5 +1,5 @@
 export { count, NO_TOKENS, recognise, sumTokens, word } from '@org/agents';
-export type { Backend, Ending, Failure, RunState, Signatures, Tokens, Usage } from '@org/agents';
+export type { Backend, Ending, Failure, RunState, RunStep, Signatures, Tokens, Usage } from '@org/agents';
 export { parsedBy, setting, type Setting } from '@org/config';
 export type { Checkout } from '@org/git-worktrees';
 export type { CheckResult, Comment, Review } from '@org/github';
@@ -8,6 +8,7 @@ export * from './decision.ts';
 export * from './facts.ts';
 export type { PlacedStage } from './graph.ts';
 export type * from './issue.ts';
+export type * from './observations.ts';
 export * from './plan.ts';
 export * from './plugin.ts';
 export * from './registry.ts';

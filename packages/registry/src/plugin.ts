@@ -4,6 +4,7 @@ import type { LabelDefinition } from '@org/github';
 import type { AgentRun, CommandRun, Decision, Pass, Wait } from './decision.ts';
 import type { FactSchemas, FactsOf } from './facts.ts';
 import type { CheckPoint, Issue } from './issue.ts';
+import type { RunReader, Survey } from './observations.ts';
 import type { Plan, WorkflowEvent } from './plan.ts';
 import type { Listed, PullRule, Sweep } from './repository-rules.ts';
 
@@ -126,6 +127,8 @@ export interface Plugin {
   readonly settings?: readonly Setting[];
   readonly backends?: readonly Backend[];
   readonly sinks?: readonly Sink[];
+  readonly surveys?: readonly Survey[];
+  readonly runReaders?: readonly RunReader[];
   readonly pullRules?: readonly PullRule[];
   readonly sweeps?: readonly Sweep[];
   /** Labels to create besides those of its stages. */

@@ -3,6 +3,7 @@ import type { Problem, Setting } from '@org/config';
 import { sameName, type LabelDefinition } from '@org/github';
 import type * as v from 'valibot';
 import { placeStages, type PlacedStage } from './graph.ts';
+import type { RunReader, Survey } from './observations.ts';
 import type { Check, Command, Decider, Guard, Park, Plugin, Sink } from './plugin.ts';
 import type { PullRule, Sweep } from './repository-rules.ts';
 
@@ -21,6 +22,8 @@ export class Registry {
   readonly guards: readonly Guard[];
   readonly checks: readonly Check[];
   readonly sinks: readonly Sink[];
+  readonly surveys: readonly Survey[];
+  readonly runReaders: readonly RunReader[];
   readonly pullRules: readonly PullRule[];
   readonly sweeps: readonly Sweep[];
   readonly deciders: ReadonlyMap<string, Decider>;
@@ -44,6 +47,8 @@ export class Registry {
     this.backends = this.#index('agent backend', ({ backends = [] }) => backends.map((one) => [one.name, one]));
     this.checks = this.#all((plugin) => plugin.checks);
     this.sinks = this.#all((plugin) => plugin.sinks);
+    this.surveys = this.#all((plugin) => plugin.surveys);
+    this.runReaders = this.#all((plugin) => plugin.runReaders);
     this.pullRules = this.#all((plugin) => plugin.pullRules);
     this.sweeps = this.#all((plugin) => plugin.sweeps);
     this.guards = this.#all((plugin) => plugin.guards).toSorted((a, b) => a.priority - b.priority);

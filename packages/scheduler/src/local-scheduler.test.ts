@@ -115,7 +115,7 @@ test('stop aborts and awaits running passes, and admits nothing more', async () 
     if (issue === 3) return retry();
     if (!turn.takeSlot()) return { kind: 'queued' };
     await sleep(10);
-    seen.push(`aborted ${turn.signal.aborted}, slot ${turn.takeSlot()}`);
+    seen.push(`aborted ${turn.signal.aborted}, slot ${await turn.takeSlot()}`);
     return retry();
   }, limits(1));
   for (const issue of [1, 2, 3, 1]) scheduler.hint({ repo: 'a', issue });

@@ -1,5 +1,5 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
-import { nameOf, type IssueKey, type Outcome, type Pass, type Scheduler, type Turn } from './scheduler.ts';
+import { nameOf, type IssueKey, type Outcome, type Pass, type Poller, type Scheduler, type Turn } from './scheduler.ts';
 import { Slots, type Limits } from './slots.ts';
 
 const FIRST_RETRY_MS = 100;
@@ -18,6 +18,7 @@ interface Entry {
 /** Runs passes in this process. */
 export class LocalScheduler implements Scheduler {
   readonly #entries = new Map<string, Entry>();
+  readonly #pollers = new Map<string, Poller>();
   readonly #busy = new Set<string>();
   readonly #shutdown = new AbortController();
   readonly #events = new EventEmitter();
@@ -37,6 +38,11 @@ export class LocalScheduler implements Scheduler {
     this.#entries.set(nameOf(key), entry);
     entry.hinted = true;
     if (!entry.running) void this.#run(key, entry);
+  }
+
+  lead(repo: string, poller: Poller): Promise<boolean> {
+    this.#pollers.set(repo, poller);
+    return poller.watch(this.#shutdown.signal);
   }
 
   async idle(): Promise<void> {
@@ -67,6 +73,7 @@ export class LocalScheduler implements Scheduler {
     do {
       entry.hinted = false;
       outcome = await this.pass(key, turn);
+      if (outcome.note !== undefined) this.#pollers.get(key.repo)?.hear(key.issue, outcome.note);
       if (outcome.kind !== 'queued') turn.releaseSlot();
     } while (entry.hinted && !signal.aborted);
 
@@ -78,6 +85,7 @@ export class LocalScheduler implements Scheduler {
   #plan(key: IssueKey, entry: Entry, outcome: Outcome): void {
     if (outcome.kind !== 'retry' || outcome.progressed) entry.retries = 0;
     if (outcome.kind === 'queued') return;
+    if (outcome.kind === 'elsewhere') throw new Error('Only a fleet has other hosts.');
 
     const delay =
       outcome.kind === 'retry'

@@ -4,21 +4,45 @@ export interface IssueKey {
 }
 
 /** When an issue wants its next pass. A hint brings one sooner. */
-export type Outcome =
+export type Outcome = Next & {
+  /** JSON for the repository's poller, wherever that runs. It holds no text of the issue's. */
+  readonly note?: unknown;
+};
+
+type Next =
   /** Nothing can move until something happens, or until the given time. */
   | { readonly kind: 'rest'; readonly until?: number }
   /** Something was not ready or failed. Delays grow until a pass makes progress. */
   | { readonly kind: 'retry'; readonly progressed: boolean; readonly notBefore?: number }
   /** It asked for a slot and got none. */
-  | { readonly kind: 'queued' };
+  | { readonly kind: 'queued' }
+  /** Its worktree and its sessions are on another host of the fleet, which is up and should have the pass. */
+  | { readonly kind: 'elsewhere'; readonly host: string };
 
 /** What a pass may ask of the scheduler. */
 export interface Turn {
-  /** Aborts on shutdown. */
+  /** Aborts on shutdown, and when the claim is known to be lost. */
   readonly signal: AbortSignal;
   /** Never waits. After a "no", the issue gets another pass once a slot has been set aside for it. */
-  takeSlot(): boolean;
+  takeSlot(): boolean | Promise<boolean>;
   releaseSlot(): void;
+  /** Only where the claim excludes other hosts too. */
+  readonly fleet?: Fleet;
+}
+
+export interface Fleet {
+  /** Rejects unless the pass still holds its claim. It is awaited before every write, push and job. */
+  confirm(): Promise<void>;
+  /** Whether a host takes passes. One that is draining or has gone quiet does not. */
+  isUp(host: string): Promise<boolean>;
+}
+
+/** Finds one repository's changes. */
+export interface Poller {
+  /** Polls until the signal aborts, or until it has finished or given up. Resolves with whether all went well. */
+  watch(signal: AbortSignal): Promise<boolean>;
+  /** Gets the note of each pass. */
+  hear(issue: number, note: unknown): void;
 }
 
 /** Handles its own failures, and so never rejects. */
@@ -28,6 +52,8 @@ export type Pass = (key: IssueKey, turn: Turn) => Promise<Outcome>;
 export interface Scheduler {
   /** Something may have changed. During a pass, this asks for one more after it. */
   hint(key: IssueKey): void;
+  /** Runs the poller whenever this host is the one that polls the repository. Resolves as its last `watch` does. */
+  lead(repo: string, poller: Poller): Promise<boolean>;
   /** Resolves once no pass is running, waiting for a slot, or about to be retried. */
   idle(): Promise<void>;
   /** Admits nothing more, aborts the running passes and waits for them. */

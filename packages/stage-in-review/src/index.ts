@@ -36,7 +36,7 @@ const inReview = defineStage({
     if (conflicts) return plan().park('unmergeable');
     if (state.ready_ping_sha === head && state.ready_ping_approval === state.approval?.id) {
       const still = await issue.check('pinged');
-      return still.kind === 'pass' ? wait('it is ready to merge') : still;
+      return still.kind === 'pass' ? { ...wait('it is ready to merge'), onPerson: true } : still;
     }
     const verdicts = verdictsOn(pull, head);
     if (verdicts.includes('CHANGES_REQUESTED')) return wait('a person has asked for changes');

@@ -55,6 +55,7 @@ export class World {
       GITHUB_SETTLE_SECONDS: '0',
       CI_GRACE_SECONDS: '0',
       PICKUP_BACKLOG_LIMIT: '100',
+      DASHBOARD_ADDRESS: 'off',
       PLANTED_SECRET,
       POLL_INTERVAL: '0.1',
       IN_REVIEW_DEBOUNCE_SECONDS: '0',
@@ -159,11 +160,15 @@ export class World {
 
   /** Whatever the daemon has sent to the forge, logged or recorded that holds its token or the planted secret. */
   #leaks(): string[] {
-    const logs = existsSync(this.path('logs')) ? readdirSync(this.path('logs')) : [];
+    const logs = existsSync(this.path('logs'))
+      ? readdirSync(this.path('logs'), { recursive: true, withFileTypes: true })
+      : [];
     const said = [
       ...this.forge.requests.filter(({ login }) => login === BOT).map((request) => JSON.stringify(request)),
       ...this.daemons.map(({ stdout, stderr }) => stdout + stderr),
-      ...logs.map((name) => readFileSync(this.path(`logs/${name}`), 'utf8')),
+      ...logs
+        .filter((entry) => entry.isFile())
+        .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8')),
     ];
     return said.filter((text) => text.includes(this.token) || text.includes(PLANTED_SECRET));
   }

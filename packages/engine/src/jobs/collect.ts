@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import { parseSpec, type AgentExit } from '@org/agents';
 import { pathList } from '@org/prompts';
 import { plan, wait, type AgentRun, type Change, type Checkout, type Decider, type Plan } from '@org/registry';
@@ -11,7 +10,7 @@ import { countAttempt } from './budget.ts';
 import { afterRefusal } from './refusals.ts';
 import { sequelOf, sessionAfter } from './sessions.ts';
 import { Spool, type AgentRequest, type Request, type Spooled } from './spool.ts';
-import { usageOf } from './usage.ts';
+import { runFields, usageOf } from './usage.ts';
 import { workspaceOf } from './workspace.ts';
 
 /** The answer to a park, and the run that `continue` allowed, are used up once a stage gets a result. */
@@ -24,11 +23,15 @@ export function accountFor(claimed: ClaimedIssue): Carried {
   const { request, result } = new Spool(claimed.files).read(state.job.id) ?? {};
   const closed = { unset: ['job'] };
   if (request?.kind !== 'agent' || result?.kind !== 'agent') return { changes: [closed], events: [] };
-  const { exit, seconds, pause } = result;
+  const { exit, seconds, pause, findings } = result;
   const { change, event } = usageOf(claimed, request, exit, seconds);
   const wasRefused = pause !== undefined || exit.failure?.class === 'transient';
   const attempt = request.isAttempt && !wasRefused ? countAttempt(state, Date.now()) : {};
-  return { changes: [closed, change, attempt, ...sessionAfter(state, request, exit, wasRefused)], events: [event] };
+  const found = (findings?.events ?? []).map((one) => ({ ...runFields(state, request), ...one }));
+  return {
+    changes: [closed, change, attempt, ...sessionAfter(state, request, exit, wasRefused)],
+    events: [{ ...findings?.fields, ...event }, ...found],
+  };
 }
 
 /** What follows from the pinned job: its handler's plan, or another launch on the same input. */
@@ -38,7 +41,8 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
   if (!job) return undefined;
   const account = accountFor(claimed);
   const spooled = new Spool(claimed.files).read(job.id);
-  if (!spooled && job.host !== hostname() && Date.parse(job.expires_at) > Date.now()) {
+  // In a fleet, this pass has the claim, so whoever ran the job has lost it.
+  if (!spooled && job.host !== claimed.repo.host && !claimed.fleet && Date.parse(job.expires_at) > Date.now()) {
     return only(wait(`the host ${job.host} is running a job`, Date.parse(job.expires_at)));
   }
   // Lost with its host, or overtaken by a relabel or by somebody else's park. What it was given stays unread.

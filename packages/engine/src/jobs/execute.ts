@@ -17,7 +17,7 @@ const OUTPUT_TAIL = 4096;
 /** A message that is cut has lost its closing markers, so it can only ever park. */
 const LONGEST_MESSAGE = 1_000_000;
 
-export type Program = Pick<Invocation, 'backend' | 'executable' | 'args'>;
+export type Program = Pick<Invocation, 'backend' | 'executable' | 'args' | 'onEvent'>;
 
 /** The program that an agent spec stands for, or one line that says why there is none. */
 export function programOf(

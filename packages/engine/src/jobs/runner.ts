@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
 import type { Worktree } from '@org/git-worktrees';
 import { withoutCandidate } from '@org/delivery';
 import { timestamp, type Change, type Checkout, type Plan } from '@org/registry';
+import { show } from '../card.ts';
 import type { ClaimedIssue } from '../claimed-issue.ts';
+import { observe } from '../events.ts';
 import { snapshotOf } from '../snapshot/snapshot.ts';
 import { parkOf } from '../state.ts';
 import type { Carried } from '../step.ts';
@@ -11,7 +12,7 @@ import { budgetEvent } from './budget.ts';
 import { executeAgent, executeCommands, programOf, type Program } from './execute.ts';
 import { lockAgent } from './sessions.ts';
 import { Spool, type AgentRequest, type Request, type Result } from './spool.ts';
-import { assumedCost, runFields } from './usage.ts';
+import { assumedCost, runFields, usageOf } from './usage.ts';
 import { prepareWorkspace, workspaceOf } from './workspace.ts';
 import { WorktreeNotes } from './worktree-notes.ts';
 
@@ -51,6 +52,7 @@ export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Car
   spool.keepOnly(id);
   if (claimed.signal.aborted) return undefined;
 
+  await claimed.fleet?.confirm();
   spool.write(id, { request, before, phase: 'running' });
   spool.write(id, { request, before, phase: 'stopped', result: await execute() });
   // Noted now, since an ignored file that appears later is a person's.
@@ -67,6 +69,7 @@ function executorOf(
 ): () => Promise<Result | undefined> {
   if (request.kind === 'commands') {
     return async () => {
+      show(claimed, { status: 'running', why: 'commands are running', running: { since: timestamp(Date.now()) } });
       const steps = await executeCommands(claimed, request, id, workspace);
       return claimed.signal.aborted ? undefined : { kind: 'commands', steps };
     };
@@ -84,28 +87,45 @@ async function runAgentOnce(
   workspace: Worktree,
 ): Promise<Result | undefined> {
   const { role, resume } = request;
-  const { ledger } = claimed.repo;
+  const { repo } = claimed;
+  const { ledger } = repo;
   const { name } = program.backend;
   const log = claimed.log.channel('agents');
   log.info(`The ${role} (${name}) ${resume ? 'resumes' : 'starts'}.`);
   claimed.emit({ event: 'agent_spawn', ...runFields(claimed.state, request), session_id: resume?.sessionId });
 
   const started = Date.now();
-  const exit = await executeAgent(claimed, request, program, id, workspace);
+  const running = { role, backend: name, since: timestamp(started) };
+  show(claimed, { status: 'running', why: `the ${role} is at work`, running });
+  const watch = observe(repo, (observer) =>
+    observer.watch({
+      repo: repo.slug,
+      issue: claimed.number,
+      stage: request.stage,
+      role,
+      backend: program.backend,
+      prompt: resume?.prompt ?? request.briefing,
+      directory: workspace.directory,
+      settings: repo.settings,
+    }),
+  );
+  const onEvent = (event: unknown): void => observe(repo, () => watch?.event(event));
+  const exit = await executeAgent(claimed, request, { ...program, onEvent }, id, workspace);
   const seconds = (Date.now() - started) / 1000;
   log.info(`The ${role} ended with status ${exit.exitCode} after ${seconds.toFixed(1)} s.`);
+  const findings = observe(repo, () => watch?.end(exit, usageOf(claimed, request, exit, seconds).event));
   ledger.spend((exit.usage?.costUsd ?? 0) + assumedCost(claimed, request, exit));
   if (exit.stoppedBy === 'shutdown' && (exit.failure || exit.message === undefined)) return undefined;
 
   const pause = ledger.noteRun(name, started, exit.failure ?? (exit.message ? 'answered' : undefined));
   if (pause?.isNews) log.warn(`${name} is paused until ${timestamp(pause.until)} (${pause.cause}).`);
-  return { kind: 'agent', exit, seconds, pause };
+  return { kind: 'agent', exit, seconds, pause, findings };
 }
 
-function pin({ state }: ClaimedIssue, id: string, request: Request): Change {
+function pin({ state, repo: { host } }: ClaimedIssue, id: string, request: Request): Change {
   const runs = request.kind === 'commands' ? request.commands.length : 1;
   const expires = timestamp(Date.now() + (runs * request.timeoutSeconds + 60) * 1000);
-  return { set: { job: { id, host: hostname(), expires_at: expires, park: parkOf(state) } } };
+  return { set: { job: { id, host, expires_at: expires, park: parkOf(state) }, work_host: host } };
 }
 
 function charge(claimed: ClaimedIssue, request: AgentRequest, id: string): void {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentExit } from '@org/agents';
 import { reap } from '@org/processes';
-import type { AgentTask, Change, Checkout, CommandStep, CommandsTask } from '@org/registry';
+import type { AgentTask, Change, Checkout, CommandStep, CommandsTask, Findings } from '@org/registry';
 import type { HostFiles } from '../host-files.ts';
 import type { Pause } from './host-ledger.ts';
 
@@ -41,6 +41,7 @@ export interface AgentResult {
   readonly seconds: number;
   /** Set if the provider refused the run in a way that pauses its backend. */
   readonly pause?: Pause;
+  readonly findings?: Findings;
 }
 
 export type Result = AgentResult | { readonly kind: 'commands'; readonly steps: readonly CommandStep[] };

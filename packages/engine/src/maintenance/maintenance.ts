@@ -6,6 +6,7 @@ import { Connections, hostRootOf } from '../connect.ts';
 import { messageOf } from '../events.ts';
 import { HostFiles } from '../host-files.ts';
 import type { RepositorySetup } from '../repository.ts';
+import { POLL_INTERVAL } from '../settings.ts';
 import { sweepRepository, type SweepOptions, type Swept } from './sweep.ts';
 
 const TIME_LIMIT_MS = 10 * 60_000;
@@ -33,7 +34,6 @@ export class Maintenance {
   /** Any one repository's set-up, for the things that they all share. */
   readonly #host: RepositorySetup;
   readonly #stamps: HostFiles;
-  #trying?: Promise<void>;
   #running?: Promise<unknown>;
 
   constructor(
@@ -52,11 +52,15 @@ export class Maintenance {
     await this.#running;
   }
 
-  runIfDue(scheduler: Scheduler): Promise<void> {
-    return (this.#trying ??= this.#tryDue(scheduler).finally(() => (this.#trying = undefined)));
+  /** Looks at each poll interval whether a sweep is due. */
+  async keepUp(scheduler: Scheduler, signal: AbortSignal): Promise<void> {
+    const { settings, log } = this.#host;
+    while (await sleep(settings.get(POLL_INTERVAL) * 1000, true, { signal }).catch(() => false)) {
+      await this.runIfDue(scheduler).catch((error: unknown) => log.error(`Cleanup failed. ${messageOf(error)}`));
+    }
   }
 
-  async #tryDue(scheduler: Scheduler): Promise<void> {
+  async runIfDue(scheduler: Scheduler): Promise<void> {
     const { registry, settings, log } = this.#host;
     const due = registry.sweeps.filter((sweep) =>
       sweep.isDue({ ...this.#stampOf(sweep), now: Date.now(), setting: (one) => settings.get(one) }),

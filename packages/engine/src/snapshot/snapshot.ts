@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import { checksOf, logTailOf } from '@org/github';
 import { applyChanges, type Change } from '@org/pinned-state';
 import { pass, type CheckPoint, type Issue, type NamedPark, type Pass, type Resumption } from '@org/registry';
@@ -33,7 +32,7 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
     labels: record.labels,
     stage: { name: stage.name, traits: stage.traits },
     state,
-    host: hostname(),
+    host: repo.host,
     branch: claimed.branch,
     worktree: claimed.worktree.directory,
     pull: pull && {
@@ -42,10 +41,10 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
       ownComments: pull.comments.filter(({ author }) => isSelf(repo, author)),
     },
     inbox: readInbox(repo, reading, state),
-    park: parked === undefined || retrying ? undefined : named(repo, parked),
+    park: parked === undefined || retrying ? undefined : parkNamed(repo, parked),
     resumed:
       retrying ??
-      (resuming?.stage === stage.name ? { park: named(repo, resuming.reason), by: resuming.by } : undefined),
+      (resuming?.stage === stage.name ? { park: parkNamed(repo, resuming.reason), by: resuming.by } : undefined),
     git: claimed.git,
     ci: {
       checks: (sha) => checksOf(repo.github, sha),
@@ -67,7 +66,7 @@ export function mentionsOf({ settings }: Repository): string {
   return (settings.get(HITL_HANDLE) ?? settings.get(ALLOWED_ISSUE_AUTHORS)).map((login) => `@${login}`).join(' ');
 }
 
-function named({ registry }: Repository, reason: string): NamedPark {
+export function parkNamed({ registry }: Repository, reason: string): NamedPark {
   return { ...(registry.parks.get(reason) ?? UNNAMED_PARK), reason };
 }
 

@@ -4,7 +4,7 @@ import * as delivery from '@org/delivery';
 import * as prompts from '@org/prompts';
 import { definePlugin, defineStage, fact, job, pass, plan, setting, wait, type Plugin } from '@org/registry';
 import * as v from 'valibot';
-import { expandPath, PLUGINS } from './settings.ts';
+import { expandPath, PLUGINS } from '../settings.ts';
 
 /** Handed to each plugin's factory, so that a plugin needs to import nothing of ours. */
 const api = { definePlugin, defineStage, fact, job, pass, plan, setting, wait, delivery, prompts, v };

@@ -1,0 +1,3 @@
+import type { Setting } from '@org/config';
+
+export const webhooksSettings: readonly Setting[] = [];

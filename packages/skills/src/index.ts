@@ -1,0 +1,3 @@
+import { definePlugin } from '@org/registry';
+
+export default definePlugin({ name: 'skills' });
