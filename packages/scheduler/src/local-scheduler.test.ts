@@ -59,14 +59,14 @@ test('TICK-2 any number of hints during a pass bring exactly one more', async ()
 });
 
 /** Hints issues such as `a1`, each of which wants one slot, and gives the order in which they got it. */
-async function served(names: string[], global: number, losesInterest?: string) {
+async function served(names: string[], global: number, losesInterest?: string, withPulls: string[] = []) {
   const order: string[] = [];
   const asked = new Set<string>();
   const scheduler = new LocalScheduler(async ({ repo, issue }, turn) => {
     const name = repo + issue;
     if (name === losesInterest && asked.has(name)) return REST;
     asked.add(name);
-    if (!turn.takeSlot()) return { kind: 'queued' };
+    if (!turn.takeSlot({ isStart: !withPulls.includes(name) })) return { kind: 'queued' };
     order.push(name);
     return sleep(10).then(() => REST);
   }, limits(global));
@@ -77,6 +77,11 @@ async function served(names: string[], global: number, losesInterest?: string) {
 
 test('repositories take turns, each with its oldest issue first', async () => {
   expect(await served(['c1', 'a9', 'b2', 'a1', 'a2', 'b1'], 1)).toBe('c1 a1 b1 a2 b2 a9');
+});
+
+test('issues with a pull request go before those without, and repositories take turns at both', async () => {
+  const names = ['c1', 'a1', 'a2', 'a8', 'a9', 'b1', 'b9'];
+  expect(await served(names, 1, undefined, ['a8', 'a9', 'b9'])).toBe('c1 a8 b9 a9 b1 a1 a2');
 });
 
 test('a slot set aside for an issue that no longer wants it goes to the next', async () => {

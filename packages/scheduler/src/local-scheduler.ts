@@ -62,7 +62,7 @@ export class LocalScheduler implements Scheduler {
     const { signal } = this.#shutdown;
     const turn: Turn = {
       signal,
-      takeSlot: () => !signal.aborted && this.#slots.take(key),
+      takeSlot: (need) => !signal.aborted && this.#slots.take(key, need),
       releaseSlot: () => this.#slots.release(key),
     };
     clearTimeout(entry.timer);

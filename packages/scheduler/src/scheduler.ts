@@ -24,10 +24,15 @@ export interface Turn {
   /** Aborts on shutdown, and when the claim is known to be lost. */
   readonly signal: AbortSignal;
   /** Never waits. After a "no", the issue gets another pass once a slot has been set aside for it. */
-  takeSlot(): boolean | Promise<boolean>;
+  takeSlot(need?: Need): boolean | Promise<boolean>;
   releaseSlot(): void;
   /** Only where the claim excludes other hosts too. */
   readonly fleet?: Fleet;
+}
+
+export interface Need {
+  /** Whether the issue has no pull request yet. Those that have one go first. */
+  readonly isStart: boolean;
 }
 
 export interface Fleet {

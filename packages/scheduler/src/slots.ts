@@ -1,4 +1,4 @@
-import { nameOf, type IssueKey } from './scheduler.ts';
+import { nameOf, type IssueKey, type Need } from './scheduler.ts';
 
 export interface Limits {
   readonly global: number;
@@ -8,19 +8,21 @@ export interface Limits {
 /** Counts running agents and commands, and hands each freed slot to a waiting issue. */
 export class Slots {
   readonly #held = new Map<string, IssueKey>();
-  readonly #waiting = new Map<string, IssueKey>();
+  readonly #waiting = new Map<string, IssueKey & Need>();
 
   constructor(
     private readonly limits: Limits,
     private readonly onGranted: (key: IssueKey) => void,
   ) {}
 
-  take(key: IssueKey): boolean {
+  take(key: IssueKey, need: Need = { isStart: false }): boolean {
     const name = nameOf(key);
     if (this.#held.has(name)) return true;
     const free = this.#hasRoom(key.repo);
-    (free ? this.#held : this.#waiting).set(name, key);
-    if (free) this.#waiting.delete(name);
+    if (free) {
+      this.#held.set(name, key);
+      this.#waiting.delete(name);
+    } else this.#waiting.set(name, { ...key, ...need });
     return free;
   }
 
@@ -31,7 +33,7 @@ export class Slots {
     const next = this.#nextInLine();
     if (!next || !this.take(next)) return;
     this.#sendToBack(next.repo);
-    this.onGranted(next);
+    this.onGranted({ repo: next.repo, issue: next.issue });
   }
 
   #sendToBack(repo: string): void {
@@ -41,11 +43,12 @@ export class Slots {
     }
   }
 
-  /** Repositories take turns. Within one, the oldest issue goes first, and so finishes first. */
+  /** Finishing goes before starting. Among equals, repositories take turns, each with its oldest issue first. */
   #nextInLine(): IssueKey | undefined {
-    const waiting = [...this.#waiting.values()];
-    const repo = waiting.find((key) => this.#hasRoom(key.repo))?.repo;
-    return waiting.filter((key) => key.repo === repo).toSorted((a, b) => a.issue - b.issue)[0];
+    const waiting = [...this.#waiting.values()].filter((key) => this.#hasRoom(key.repo));
+    const finishing = waiting.filter(({ isStart }) => !isStart);
+    const equals = finishing.length > 0 ? finishing : waiting;
+    return equals.filter((key) => key.repo === equals[0]?.repo).toSorted((a, b) => a.issue - b.issue)[0];
   }
 
   #hasRoom(repo: string): boolean {
