@@ -1,4 +1,5 @@
 export type { AgentCall, RawOutput, Script } from './agent-call.ts';
+export { BUILT_CLI } from './built-cli.ts';
 export {
   crashTest,
   FAULTS,

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readdir, realpath, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
@@ -48,4 +48,12 @@ test('a failed build leaves the last one in place', async () => {
   await buildWith("export const word = 'first';");
   await expect(buildWith('export const = ;', true)).rejects.toThrow('Build failed');
   expect(await run()).toBe('first');
+});
+
+test('a page is bundled for the browser, with its styles beside it', async () => {
+  await writeFile(join(root, 'src/page.css'), 'body {\n  margin: 0px;\n}\n');
+  await writeFile(join(root, 'src/page.tsx'), "import './page.css';\nconst longName = 'hi';\nalert(longName);");
+  await build(root, [{ name: 'site/app', entry: 'src/page.tsx', kind: 'page' }], { clean: true });
+  expect(await readFile(join(root, 'dist/site/app.css'), 'utf8')).toBe('body{margin:0}\n');
+  expect(await readFile(join(root, 'dist/site/app.js'), 'utf8')).not.toMatch(/longName|#!|node:/);
 });

@@ -1,11 +1,12 @@
-import { join } from 'node:path';
-import { build, type OutputFile } from 'esbuild';
+import { build, type BuildOptions, type OutputFile } from 'esbuild';
 
 export interface Program {
   /** The entry module, relative to the repository root. */
   readonly entry: string;
-  /** The file name in `dist`, without its extension. */
+  /** The path in `dist`, without its extension. */
   readonly name: string;
+  /** An executable unless it says otherwise. A page runs in the browser, and its styles go in a file beside it. */
+  readonly kind?: 'library' | 'page';
 }
 
 // Bundled CommonJS dependencies expect these names, which an ES module lacks.
@@ -14,23 +15,29 @@ const COMMONJS_NAMES = [
   'const require = __bundleCreateRequire(import.meta.url);',
 ].join('\n');
 
-/** Bundles one program in memory. Programs share no chunks, so the CLI never loads the demo's code. */
-export async function bundle(root: string, program: Program): Promise<OutputFile[]> {
+const FOR_NODE: BuildOptions = {
+  // Beside the entry, so that `import.meta.url` points into the same directory from every chunk.
+  chunkNames: 'chunk-[hash]',
+  splitting: true,
+  platform: 'node',
+  target: 'node20.20',
+  // Native addons find their binaries relative to their own files. Temporal is installed only where it is used.
+  external: ['fs-native-extensions', '@temporalio/*'],
+  banner: { js: COMMONJS_NAMES },
+  define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
+};
+
+const FOR_BROWSER: BuildOptions = { platform: 'browser', target: 'es2022', minify: true };
+
+/** Bundles one program in memory. Programs share no chunks. */
+export async function bundle(root: string, { entry, name, kind }: Program): Promise<OutputFile[]> {
   const { outputFiles } = await build({
+    ...(kind === 'page' ? FOR_BROWSER : FOR_NODE),
     absWorkingDir: root,
-    entryPoints: { [program.name]: join(root, program.entry) },
+    entryPoints: { [name]: `./${entry}` },
     outdir: 'dist',
-    // Beside the entry, so that `import.meta.url` points into the same directory from every chunk.
-    chunkNames: 'chunk-[hash]',
     bundle: true,
-    splitting: true,
     format: 'esm',
-    platform: 'node',
-    target: 'node20.20',
-    // A native addon, which finds its prebuilt binary relative to its own files.
-    external: ['fs-native-extensions'],
-    banner: { js: COMMONJS_NAMES },
-    define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
     write: false,
     logLevel: 'warning',
   });

@@ -5,13 +5,22 @@ import { build } from './build.ts';
 import type { Program } from './bundle.ts';
 
 const ROOT = resolve(import.meta.dirname, '../../..');
-const CLI: Program = { name: 'orchestrator', entry: 'apps/orchestrator/src/main.ts' };
-const DEMO: Program = { name: 'demo', entry: 'tools/demo/src/main.ts' };
+const PROGRAMS: readonly Program[] = [
+  { name: 'orchestrator', entry: 'apps/orchestrator/src/main.ts' },
+  { name: 'demo', entry: 'tools/demo/src/main.ts' },
+  { name: 'plugin', entry: 'apps/orchestrator/src/authors/plugin-api.ts', kind: 'library' },
+  { name: 'testing', entry: 'packages/testing/src/index.ts', kind: 'library' },
+  { name: 'dashboard/app', entry: 'apps/dashboard/src/client/main.tsx', kind: 'page' },
+];
 
 const { values } = parseArgs({ options: { clean: { type: 'boolean', default: false } } });
 
 try {
-  await build(ROOT, existsSync(join(ROOT, DEMO.entry)) ? [CLI, DEMO] : [CLI], values);
+  await build(
+    ROOT,
+    PROGRAMS.filter(({ entry }) => existsSync(join(ROOT, entry))),
+    values,
+  );
 } catch (error) {
   // esbuild has already printed its own errors, with their source lines.
   if (!(error instanceof Error && 'errors' in error)) throw error;

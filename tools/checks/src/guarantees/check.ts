@@ -9,7 +9,7 @@ const ENTRY = /^- \*\*([A-Z]+-?\d+[a-z]?)\*\* +\S/;
 /** Looser than `ENTRY`, so that a mistyped entry is reported instead of going unchecked. */
 const MEANT_AS_ENTRY = /^\s*[-*+] +\*\*[A-Z]+-?\d/;
 /** The files that vitest.config.ts includes. */
-const TEST_FILE = /^(packages|apps|tools|e2e)\/.*\.test\.ts$/;
+const TEST_FILE = /^(packages|apps|tools|e2e|examples)\/.*\.test\.ts$/;
 
 /** Requires a test title to name each listed guarantee. Returns one line for each problem. */
 export function checkGuarantees(root: string): string[] {

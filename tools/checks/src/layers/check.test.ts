@@ -65,7 +65,7 @@ describe('layers', () => {
 
   const PLUGINS = 'the plugin layer may import only rules packages and @org/registry, valibot';
   const RULES = 'the rules layer may import only rules packages and @org/registry, valibot, commonmark, node:crypto';
-  const SUPPORT = 'support packages are only for tests, tools and e2e';
+  const SUPPORT = 'support packages are only for the app, tests and tools';
   const upward = (from: string, to: string) =>
     `imports never go upward, and the ${to} layer is above the ${from} layer`;
 
@@ -86,7 +86,7 @@ describe('layers', () => {
     ['delivery', '@org/engine', RULES],
     ['delivery', '@org/git', RULES],
     ['delivery', 'node:fs', RULES],
-    ['cli', '@org/testing', SUPPORT],
+    ['engine', '@org/testing', SUPPORT],
     ['github', '@org/local-forge', SUPPORT],
   ])('%s may not import %s, even when it declares it', (name, module, reason) => {
     expect(problemsWith(importing(name, module))).toEqual([

@@ -1,6 +1,6 @@
 import type { Package } from './workspace.ts';
 
-/** Lowest first. Support and tools stand above the whole product, so none of it can import them. */
+/** Lowest first. Support stands above the workflow, so only the app's local mode and demo can run on stand-ins. */
 export const LAYERS = [
   'ground',
   'platform',
@@ -8,8 +8,8 @@ export const LAYERS = [
   'rules',
   'engine',
   'plugin',
-  'app',
   'support',
+  'app',
   'tool',
 ] as const;
 export type Layer = (typeof LAYERS)[number];
@@ -39,6 +39,6 @@ export function objectionTo(layer: Layer, module: string, target: Layer | undefi
   if (target === undefined) return undefined;
   if (layer === 'ground') return 'the ground layer has no workspace dependencies';
   if (LAYERS.indexOf(target) <= LAYERS.indexOf(layer)) return undefined;
-  if (target === 'support') return 'support packages are only for tests, tools and e2e';
+  if (target === 'support') return 'support packages are only for the app, tests and tools';
   return `imports never go upward, and the ${target} layer is above the ${layer} layer`;
 }
