@@ -8,7 +8,7 @@ export default defineConfig(({ mode }) => {
   const [suffix, others] = SUITES.includes(mode) ? [`.${mode}`, []] : ['', SUITES];
   return {
     test: {
-      include: [`{packages,apps,tools,e2e,examples}/**/*${suffix}.test.ts`],
+      include: [`{packages,apps,tools,e2e,examples,plugins}/**/*${suffix}.test.ts`],
       exclude: [...configDefaults.exclude, ...others.map((suite) => `**/*.${suite}.test.ts`)],
       // The examples import the product by its name, as outside authors do.
       alias: { 'orchestrator/testing': join(import.meta.dirname, 'packages/testing/src/index.ts') },

@@ -8,8 +8,9 @@ const ROOT = resolve(import.meta.dirname, '../../..');
 const PROGRAMS: readonly Program[] = [
   { name: 'orchestrator', entry: 'apps/orchestrator/src/main.ts' },
   { name: 'demo', entry: 'tools/demo/src/main.ts' },
-  { name: 'plugin', entry: 'apps/orchestrator/src/authors/plugin-api.ts', kind: 'library' },
+  { name: 'plugin', entry: 'apps/orchestrator/src/authors/published-types.ts', kind: 'library' },
   { name: 'testing', entry: 'packages/testing/src/index.ts', kind: 'library' },
+  { name: 'dashboard-worker', entry: 'apps/dashboard/src/worker/main.ts' },
   { name: 'dashboard/app', entry: 'apps/dashboard/src/client/main.tsx', kind: 'page' },
 ];
 
