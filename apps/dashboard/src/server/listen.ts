@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { linkTo, obstacleToServing } from './address.ts';
+import type { Handler } from './app.ts';
+import { keyIn } from './key.ts';
+import type { DashboardOptions } from './options.ts';
+
+export interface Dashboard {
+  readonly url: string;
+  /** What a person opens. It carries the key, but never the operator's own token. */
+  readonly link: string;
+  close(): Promise<void>;
+}
+
+/** Opens the port and nothing more: all the rest is loaded when the first request comes. */
+export async function listen(options: DashboardOptions): Promise<Dashboard> {
+  const { address, token } = options;
+  const obstacle = obstacleToServing(address, token);
+  if (obstacle) throw new Error(obstacle);
+  const key = token ?? keyIn(options.logDirectory);
+
+  let loading: Promise<Handler> | undefined;
+  const server = createServer((request, response) => {
+    loading ??= import('./app.ts').then(({ handlerFor }) => handlerFor(options, key));
+    loading
+      .then((handler) => handler.answer(request, response))
+      .catch((error: unknown) => {
+        options.warn(`The dashboard could not be loaded: ${String(error)}`);
+        response.destroy();
+      });
+  });
+  await once(server.listen(address.port, address.hostname.replace(/^\[(.*)\]$/, '$1')), 'listening');
+  server.on('error', (error) => options.warn(`The dashboard missed a connection: ${error.message}`));
+
+  const bound = { ...address, port: (server.address() as AddressInfo).port };
+  return {
+    url: linkTo(bound),
+    link: linkTo(bound, token === undefined ? key : undefined),
+    async close() {
+      server.close().closeAllConnections();
+      await loading?.then((handler) => handler.close()).catch(() => {});
+    },
+  };
+}

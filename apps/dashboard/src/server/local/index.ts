@@ -1,0 +1,5 @@
+import { Hono } from 'hono';
+
+export function localRoutes(): Hono {
+  return new Hono();
+}

@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { keyIn, linkTo, parseAddress, type Address, type Dashboard } from '@org/dashboard';
+import { secretsIn } from '@org/processes';
+import { Registry } from '@org/registry';
+import { redactor } from '@org/telemetry';
+import { UsageError } from '../command-line.ts';
+import { loadEnvironment, logDirectoryOf } from '../environment.ts';
+import { builtInPlugins } from '../plugins.ts';
+import { openDashboard } from './open.ts';
+import { DASHBOARD_ADDRESS, DASHBOARD_TOKEN, DEFAULT_ADDRESS } from './settings.ts';
+
+/** Serves the dashboard from the files alone, until a signal comes. */
+export async function dashboardCommand(asked: string | undefined): Promise<number> {
+  const environment = loadEnvironment();
+  const { settings } = environment;
+  const address = asked === undefined ? settings.get(DASHBOARD_ADDRESS) || parseAddress(DEFAULT_ADDRESS) : given(asked);
+  const logDirectory = logDirectoryOf(environment);
+  const warn = (message: string): void => void process.stderr.write(`${message}\n`);
+  const redact = redactor(secretsIn(settings.variables, () => false));
+  const open = (at: Address): Promise<Dashboard> =>
+    openDashboard({ settings, logDirectory, registry: new Registry(builtInPlugins), redact, log: { warn } }, at);
+
+  const dashboard = await open(address).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EADDRINUSE') throw error;
+    if (asked !== undefined) throw new Error(`Port ${address.port} is in use. Name another, or 0 for any free one.`);
+    warn(`Port ${address.port} is in use, perhaps by the daemon, so this dashboard takes another.`);
+    return open({ ...address, port: 0 });
+  });
+  const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  process.stdout.write(`The dashboard is at ${dashboard.link}\nIt shows ${logDirectory}. Ctrl-C stops it.\n`);
+  await stopped;
+  await dashboard.close();
+  return 0;
+}
+
+export function linkCommand(asked: string | undefined): number {
+  const environment = loadEnvironment();
+  const { settings } = environment;
+  const address = asked === undefined ? settings.get(DASHBOARD_ADDRESS) : given(asked);
+  if (!address) throw new Error(`${DASHBOARD_ADDRESS.name} is off. Without --link, this command serves one itself.`);
+  if (address.port === 0) throw new Error('The port is chosen at each start, so the link is only in the log.');
+  const key = settings.get(DASHBOARD_TOKEN) === undefined ? keyIn(logDirectoryOf(environment)) : undefined;
+  process.stdout.write(`${linkTo(address, key)}\n`);
+  return 0;
+}
+
+function given(text: string): Address {
+  try {
+    return parseAddress(text);
+  } catch (error) {
+    throw new UsageError(`--address is "${text}": ${(error as Error).message}.`);
+  }
+}
