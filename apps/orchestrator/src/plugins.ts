@@ -10,6 +10,7 @@ import { corePlugin, executableSetting } from '@org/engine';
 import lateSplit from '@org/late-split';
 import { definePlugin, type Plugin } from '@org/registry';
 import skills from '@org/skills';
+import conversations from '@org/stage-conversations';
 import decomposing from '@org/stage-decomposing';
 import documenting from '@org/stage-documenting';
 import endings from '@org/stage-endings';
@@ -49,6 +50,7 @@ export const builtInPlugins: readonly Plugin[] = [
   documenting,
   inReview,
   resolvingConflict,
+  conversations,
   baseSync,
   lateSplit,
   ciFeedback,

@@ -20,18 +20,19 @@ export interface Offer extends Terms {
   /** The requirements that the work was done for. */
   readonly requirements: string;
   readonly report?: PendingReport;
+  readonly opens?: Candidate['opens'];
 }
 
 /** Saves the checkout's commit as the candidate. The engine checks it, pushes it and then carries out its landing. */
 export async function offer(issue: Issue, offered: Offer): Promise<Plan> {
-  const { head, rewrite = head, replaces, requirements, report } = offered;
+  const { head, rewrite = head, replaces, requirements, report, opens } = offered;
   const remote = (await issue.git.remote()).head;
   const hasWork = await issue.git.hasUnpublished();
   if (hasWork && remote && remote !== replaces && !(await mayReplace(issue, remote, head))) {
     return plan().park('diverged_branch', `Ours are in \`${issue.worktree}\`.`);
   }
   const lease = hasWork || !remote ? remote : head;
-  return propose(issue, { sha: rewrite, from: head, lease, requirements, report, has_work: hasWork }, offered)
+  return propose(issue, { sha: rewrite, from: head, lease, requirements, report, opens, has_work: hasWork }, offered)
     .set(report ? { developer_report_revision: report.revision } : {})
     .ifNoRoom('report_undeliverable');
 }

@@ -1,6 +1,7 @@
 import { codeBlock, cut, paragraphs, pathList, quote, readDeveloperReply } from '@org/prompts';
 import { plan, type AgentRun, type Checkout, type Issue, type Plan } from '@org/registry';
 import { offer } from './candidate.ts';
+import { isPlanOnly } from './pull-request.ts';
 import { owesRebaseReport } from './rebase.ts';
 import { pendingReport } from './report.ts';
 
@@ -39,7 +40,7 @@ export async function developerResult(issue: Issue, run: AgentRun, route: Route)
   switch (reply.kind) {
     case 'report':
     case 'verified': {
-      if (!hasCommits && !issue.pull) return question;
+      if (!hasCommits && (!issue.pull || isPlanOnly(issue))) return question;
       const report = pendingReport(issue, reply);
       if ('problem' in report) return undeliverable(report.problem);
       return offer(issue, { head, requirements, report, landing: route.landing(hasCommits) });
@@ -86,8 +87,9 @@ export async function owesReport(issue: Issue): Promise<boolean> {
 }
 
 /** Commits that are not on a pull request: unpushed ones, or pushed ones for which none was opened. */
-async function hasUnannouncedWork({ git, pull }: Issue): Promise<boolean> {
+async function hasUnannouncedWork({ git, pull, state }: Issue): Promise<boolean> {
   if (pull) return git.hasUnpublished();
   const [{ head }, { base }] = await Promise.all([git.checkout(), git.remote()]);
-  return head !== undefined && !(await git.history.contains(base, head));
+  if (head === undefined || head === state.discussion_plan_sha) return false;
+  return !(await git.history.contains(base, head));
 }

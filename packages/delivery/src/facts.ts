@@ -40,6 +40,8 @@ const candidate = v.object({
   /** Our own squash and docs commits stay under the approval. */
   keeps_approval: v.optional(fact.flag),
   if_refused: v.optional(fact.text),
+  /** The pull request to open for a commit that is not the work, and so does not resolve it. */
+  opens: v.optional(v.object({ title: fact.text, body: fact.text })),
   landing: stepsSchema,
 });
 
@@ -69,6 +71,10 @@ export const deliveryFacts = {
   implementing_published_lease: fact.sha,
   implementing_published_pr: fact.id,
   implementing_published_at: fact.time,
+
+  /** A discussion's plan: its commit, and once that is on a pull request, its file. */
+  discussion_plan_sha: fact.sha,
+  discussion_plan_path: fact.text,
 
   developer_report_current: report,
   developer_report_revision: fact.count,

@@ -2,6 +2,7 @@ export * from './approval.ts';
 export * from './candidate.ts';
 export * from './change-request.ts';
 export * from './developer-results.ts';
+export * from './ending.ts';
 export * from './evidence.ts';
 export * from './facts.ts';
 export * from './greeting.ts';

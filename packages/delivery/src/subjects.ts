@@ -10,7 +10,8 @@ const LONGEST_TITLE = 256;
 export async function titleFor(issue: Issue, head: string): Promise<string> {
   const { history } = issue.git;
   const { base } = await issue.git.remote();
-  const [first] = await history.commits(head, [base]);
+  const { discussion_plan_sha: planned } = issue.state;
+  const [first] = await history.commits(head, planned ? [base, planned] : [base]);
   const chosen = [first?.subject ?? '', issue.title].find((line) => PREFIXED.test(line));
   const title = chosen ?? `${prefixFor(issue, await history.recent(base, 30))}: ${issue.title}`;
   return Array.from(withoutClosers(withoutReferences(title, [issue.number])))

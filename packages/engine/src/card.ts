@@ -41,7 +41,8 @@ export function cardOf(claimed: ClaimedIssue, activity: Activity): Card {
 
 export function show(claimed: ClaimedIssue, activity: Activity): void {
   const { repo, number, reading } = claimed;
-  const isOurs = !reading.record.isPull && (reading.stage.label !== null || claimed.hasState);
+  const isOurs =
+    !reading.record.isPull && (reading.stage.label !== null || claimed.hasState || activity.status === 'needs_you');
   observe(repo, (observer) => (isOurs ? observer.show(cardOf(claimed, activity)) : observer.drop(repo.slug, number)));
 }
 

@@ -12,7 +12,7 @@ import {
 import type { WorkflowEvent } from '@org/registry';
 import type { Fleet } from '@org/scheduler';
 import type { Log } from '@org/telemetry';
-import { emit } from './events.ts';
+import { emit, messageOf } from './events.ts';
 import { HostFiles } from './host-files.ts';
 import { branchOf, worktreePath } from './names.ts';
 import { NotYet } from './not-yet.ts';
@@ -33,7 +33,6 @@ export type Damage = Damaged & { readonly key?: string };
 /** One issue for the length of a pass: what was read, and the state changes that are waiting for the next commit. */
 export class ClaimedIssue {
   readonly log: Log;
-  readonly files: HostFiles;
   readonly writes: OwnWrites;
   readonly stateComment: PinnedComment;
   /** Set if the state cannot be read, in which case it must not be written. */
@@ -43,6 +42,7 @@ export class ClaimedIssue {
   /** The children that this pass has recorded, which each want a pass of their own. */
   readonly born = new Set<number>();
   madeChild = false;
+  droppedPlans = 0;
   relatives: Relatives;
 
   #reading?: Reading;
@@ -57,10 +57,10 @@ export class ClaimedIssue {
     /** Aborts on shutdown. */
     readonly signal: AbortSignal,
     readonly fleet?: Fleet,
+    readonly files: HostFiles = HostFiles.of(repo.hostDirectory, number),
   ) {
     this.log = repo.log.about(`${repo.slug}#${number}`).channel('workflow');
-    this.files = HostFiles.of(repo.hostDirectory, number);
-    this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000, fleet);
+    this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000, () => this.confirmClaim());
     this.relatives = new Relatives(repo);
     this.stateComment = stateComment(repo, number, this.writes);
   }
@@ -97,6 +97,13 @@ export class ClaimedIssue {
   get git(): IssueGit {
     const lastPushed = (): string | undefined => this.state.implementing_published_sha;
     return (this.#git ??= new IssueGit(this.repo, this.worktree, this.branch, lastPushed));
+  }
+
+  /** In a fleet a claim can run out, as when this host was frozen. */
+  async confirmClaim(): Promise<void> {
+    await this.fleet?.confirm().catch((error: unknown) => {
+      throw new NotYet(`the claim does not hold (${messageOf(error)})`);
+    });
   }
 
   /** Reads everything afresh. A read that lacks our own recent writes has failed. */

@@ -38,6 +38,7 @@ export class Connections {
       ...setup,
       self,
       siblings,
+      deliveries: new Set(),
       ledger: new HostLedger(join(root, 'ledger')),
       hostDirectory: join(root, String(id)),
     };

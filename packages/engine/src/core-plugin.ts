@@ -7,6 +7,7 @@ import { refusalParks } from './jobs/refusals.ts';
 import { workspaceParks } from './jobs/workspace.ts';
 import { adoptionParks } from './moving-over/adopt.ts';
 import { engineParks } from './parks.ts';
+import { pluginParks } from './plugins/guarded.ts';
 import { publicationParks } from './publication.ts';
 import { engineSettings } from './settings.ts';
 import { engineFacts } from './state.ts';
@@ -25,6 +26,7 @@ export const corePlugin = definePlugin({
     ...failureParks,
     ...outsiderParks,
     ...adoptionParks,
+    ...pluginParks,
     ...engineParks,
   },
   settings: [...engineSettings, ...deliverySettings],

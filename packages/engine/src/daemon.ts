@@ -16,6 +16,8 @@ const LONGEST_BACKOFF_MS = 60_000;
 /** With `once`, a rate limit that ends within this time is waited out. */
 const BRIEF_LIMIT_MS = 10_000;
 
+const SINK_PATIENCE_MS = 5000;
+
 export interface DaemonOptions {
   readonly repositories: readonly RepositorySetup[];
   readonly scheduler: (pass: Pass) => Scheduler;
@@ -28,7 +30,7 @@ export interface DaemonOptions {
   readonly wakeUps?: (wake: Wake) => void;
 }
 
-/** `repo` is spelt as configured. */
+/** `repo` is spelt as configured. With no numbers, its base is looked at. */
 export type Wake = (repo: string, numbers: readonly number[]) => void;
 
 /** Polls every repository, each on its own, until stopped. Resolves with whether all of them could be served. */
@@ -47,7 +49,9 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
   if (signal.aborted) void scheduler.stop();
   signal.addEventListener('abort', () => void scheduler.stop());
   options.wakeUps?.((repo, numbers) => {
-    for (const issue of watchers.get(repo)?.concernedBy(numbers) ?? numbers) scheduler.hint({ repo, issue });
+    const concerned = async (): Promise<readonly number[]> =>
+      (await watchers.get(repo)?.concernedBy(numbers)) ?? numbers;
+    void concerned().then((issues) => issues.forEach((issue) => scheduler.hint({ repo, issue })));
   });
 
   const serveOne = async (setup: RepositorySetup): Promise<boolean> => {
@@ -81,6 +85,8 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
   await (tidied ?? scheduler.idle());
   await scheduler.stop();
   if (once) await maintenance.runIfDue(scheduler);
+  const deliveries = [...served.values()].flatMap(({ repo }) => [...repo.deliveries]);
+  await Promise.race([Promise.all(deliveries), sleep(SINK_PATIENCE_MS, undefined, { ref: false })]);
   return results.every(Boolean);
 }
 

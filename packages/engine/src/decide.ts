@@ -86,7 +86,8 @@ async function work(claimed: ClaimedIssue, issue: Snapshot): Promise<Step> {
 }
 
 /** Tells people, once, that their change has been seen, before the run that deals with it. */
-function announceDrift({ inbox, state, resumed }: Snapshot): Plan | undefined {
+function announceDrift({ inbox, state, stage, resumed }: Snapshot): Plan | undefined {
+  if (stage.traits.converses) return undefined;
   if (!inbox.drift || state.drift_announced === inbox.requirements || resumed?.by === 'retry') return undefined;
   return plan()
     .comment(':pencil2: The requirements have changed, and the next agent run takes that in.')

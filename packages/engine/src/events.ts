@@ -6,10 +6,13 @@ import type { Repository, RepositorySetup } from './repository.ts';
 export function emit(repo: Repository, issue: number, event: WorkflowEvent): void {
   const record = { ...event, ts: timestamp(Date.now()), repo: repo.slug, issue };
   for (const sink of repo.registry.sinks) {
-    const deliver = async (): Promise<void> => sink(record);
-    deliver().catch((error: unknown) => {
-      repo.log.channel('events').warn(`The event ${event.event} was not recorded: ${messageOf(error)}`);
-    });
+    const deliver = async (): Promise<void> => sink(record, { setting: (wanted) => repo.settings.get(wanted) });
+    const delivery = deliver()
+      .catch((error: unknown) => {
+        repo.log.channel('events').warn(`The event ${event.event} was not recorded: ${messageOf(error)}`);
+      })
+      .finally(() => repo.deliveries.delete(delivery));
+    repo.deliveries.add(delivery);
   }
 }
 

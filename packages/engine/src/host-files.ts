@@ -8,13 +8,16 @@ const PREFIX = 'issue-';
 export class HostFiles {
   readonly #directory: string;
 
-  constructor(directory: string) {
+  constructor(
+    directory: string,
+    private readonly isReadOnly = false,
+  ) {
     this.#directory = directory;
   }
 
-  /** What is kept for one issue while work on it is under way. Use it only under the claim. */
-  static of(hostDirectory: string, issue: number): HostFiles {
-    return new HostFiles(join(hostDirectory, `${PREFIX}${issue}`));
+  /** What is kept for one issue while work on it is under way. Without the claim it may only be read. */
+  static of(hostDirectory: string, issue: number, isReadOnly = false): HostFiles {
+    return new HostFiles(join(hostDirectory, `${PREFIX}${issue}`), isReadOnly);
   }
 
   /** The issues that were under way when the daemon last stopped. */
@@ -40,6 +43,7 @@ export class HostFiles {
   }
 
   write(name: string, value: unknown, { fsync = false } = {}): void {
+    if (this.isReadOnly) return;
     mkdirSync(this.#directory, { recursive: true, mode: 0o700 });
     writeFileAtomic.sync(this.#path(name), JSON.stringify(value), { fsync });
   }

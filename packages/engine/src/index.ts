@@ -3,6 +3,17 @@ export { serve, type DaemonOptions, type Wake } from './daemon.ts';
 export { programOf } from './jobs/execute.ts';
 export type { Observer, RunStart, RunWatch } from './observer.ts';
 export type { RepositorySetup } from './repository.ts';
-export { AGENT_SPECS, executableSetting, MAX_COST_PER_DAY_USD, PASS_ENV, POLL_INTERVAL } from './settings.ts';
+export {
+  AGENT_SPECS,
+  executableSetting,
+  MAX_COST_PER_DAY_USD,
+  PASS_ENV,
+  PLUGIN_TIMEOUT,
+  POLL_INTERVAL,
+} from './settings.ts';
 export { cleanUp } from './maintenance/maintenance.ts';
 export type { Swept } from './maintenance/sweep.ts';
+export { explain, type Explanation } from './explain.ts';
+export { guarded } from './plugins/guarded.ts';
+export { wouldStart, type Outlook } from './trust/first-start.ts';
+export { tryOut, type TriedStep } from './try-out.ts';

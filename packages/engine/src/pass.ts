@@ -4,8 +4,10 @@ import { show } from './card.ts';
 import type { ClaimedIssue } from './claimed-issue.ts';
 import { announceDamage } from './damage.ts';
 import { decide } from './decide.ts';
+import { observe } from './events.ts';
 import { Failures } from './failures.ts';
 import { mendCheckout } from './jobs/move-checkout.ts';
+import { setAsideOvertakenWork, warnOfOtherHost } from './jobs/returning-host.ts';
 import { runJob } from './jobs/runner.ts';
 import { Spool } from './jobs/spool.ts';
 import { releaseScratch } from './jobs/workspace.ts';
@@ -13,10 +15,11 @@ import { beginPlan } from './journal/begin.ts';
 import { withdrawDuplicates } from './journal/comment.ts';
 import { finishJournal } from './journal/journal.ts';
 import { respellLabel } from './moving-over/labels.ts';
+import { announceUnknownStage, unknownStageOf } from './plugins/unknown-stage.ts';
 import { isHeld } from './snapshot/labels.ts';
 import type { Journal } from './state.ts';
 import { markPull } from './trust/mark-pull.ts';
-import { labelCounts } from './trust/outsiders.ts';
+import { labelCounts, NOT_VOUCHED_FOR } from './trust/outsiders.ts';
 
 /** Far more than a journey from pickup to ping takes. It stops a faulty stage from writing without end. */
 const MAX_STEPS_BETWEEN_JOBS = 40;
@@ -34,7 +37,14 @@ export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcom
   if (host && host !== claimed.repo.host && (await claimed.fleet?.isUp(host))) return { kind: 'elsewhere', host };
   await mendCheckout(claimed);
   await respellLabel(claimed);
-  if (!(await labelCounts(claimed))) return rest(claimed, 'its label was not applied by anybody on the allowlist');
+  if (!(await labelCounts(claimed))) return ignore(claimed);
+  const unknown = claimed.reading.record.open && unknownStageOf(claimed.repo, claimed.reading.record);
+  if (unknown) {
+    await announceUnknownStage(claimed, unknown);
+    return waitFor(claimed, { ...wait(`no loaded plugin has the stage ${unknown}`), onPerson: true });
+  }
+  await setAsideOvertakenWork(claimed);
+  warnOfOtherHost(claimed);
   if (!claimed.damage) await withdrawDuplicates(claimed);
 
   const outcome = await takeSteps(claimed, turn);
@@ -84,7 +94,7 @@ async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'a
     return 'again';
   }
 
-  if (!(await turn.takeSlot())) {
+  if (!(await turn.takeSlot({ isStart: claimed.state.pr_number === undefined }))) {
     show(claimed, { status: 'queued', why: 'every slot is taken' });
     return { kind: 'queued' };
   }
@@ -106,6 +116,12 @@ async function carryOut(claimed: ClaimedIssue, journal: Journal): Promise<void> 
   claimed.log.info(`A plan was dropped: ${ending.why}.`);
   await claimed.commit();
   await claimed.read();
+}
+
+function ignore(claimed: ClaimedIssue): Outcome {
+  if (claimed.hasState) return rest(claimed, NOT_VOUCHED_FOR);
+  observe(claimed.repo, (observer) => observer.drop(claimed.repo.slug, claimed.number));
+  return { kind: 'rest' };
 }
 
 function rest(claimed: ClaimedIssue, why: string): Outcome {

@@ -30,6 +30,8 @@ export interface Repository extends RepositorySetup {
   /** Where this host keeps claims, spooled runs and the memory of its own writes. */
   readonly hostDirectory: string;
   readonly ledger: HostLedger;
+  /** Events that sinks have not finished with. */
+  readonly deliveries: Set<Promise<void>>;
   readonly siblings: () => readonly Sibling[];
 }
 

@@ -101,7 +101,11 @@ function sightingOf(claimed: ClaimedIssue, outcome: Outcome, since: number): Sig
   const { record, stage } = reading;
   const waits = outcome.kind === 'rest' && !stage.traits.terminal && !stage.traits.delivering;
   return {
-    live: record.open && !stage.traits.terminal && (hasState || damage !== undefined) && !isHeld(record),
+    live:
+      (record.open || reading.pull?.record.open === true) &&
+      !stage.traits.terminal &&
+      (hasState || damage !== undefined) &&
+      !isHeld(record),
     pull: state.pr_number,
     kin: { standing: standingOf(repo, record), waitsFor: waits ? [...relatives.seen] : [], since },
   };

@@ -132,11 +132,19 @@ export function executableSetting(backend: string): Setting<string> {
   return setting.text(`${backend.toUpperCase()}_BIN`, backend, `The \`${backend}\` executable.`);
 }
 
+export const PLUGIN_TIMEOUT = setting.seconds(
+  'PLUGIN_TIMEOUT',
+  120,
+  'Seconds that a plugin of your own may take over one decision.',
+  0.1,
+);
+
 export const engineSettings: readonly Setting[] = [
   ALLOWED_ISSUE_AUTHORS,
   HITL_HANDLE,
   ...Object.values(AGENT_SPECS),
   AGENT_TIMEOUT,
+  PLUGIN_TIMEOUT,
   REVIEW_TIMEOUT,
   AGENT_IDLE_TIMEOUT,
   MAX_AGENT_RUNS_PER_ISSUE,

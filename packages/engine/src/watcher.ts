@@ -2,7 +2,8 @@ import { ChangeFeed, sameName, type IssueRecord } from '@org/github';
 import { HostFiles } from './host-files.ts';
 import { Kinship } from './kinship.ts';
 import { bareStages } from './moving-over/labels.ts';
-import type { Repository } from './repository.ts';
+import { unknownStageOf } from './plugins/unknown-stage.ts';
+import { isAllowed, type Repository } from './repository.ts';
 import { DEPENDENCY_POLL_EVERY_N_TICKS, SWEEP_EVERY_N_TICKS } from './settings.ts';
 import { bareSpelling, workflowLabels } from './snapshot/labels.ts';
 import { standingOf } from './snapshot/relatives.ts';
@@ -16,6 +17,7 @@ const STEPS_PER_LISTING = 360;
 const POLLS_PER_BASE_CHECK = 3;
 /** A second change within the same second moves no timestamp, so whatever changed is looked at once more. */
 const ECHO_AFTER_MS = 1500;
+const CONVERSATION_MEMORY_MS = 30 * 86_400_000;
 
 /** What a pass tells the watcher, which may be on another host. */
 export interface Sighting {
@@ -52,7 +54,8 @@ export class Watcher {
   }
 
   /** The issues that deserve a pass when these issues or pull requests have changed. */
-  concernedBy(numbers: readonly number[]): number[] {
+  async concernedBy(numbers: readonly number[]): Promise<number[]> {
+    if (numbers.length === 0) return (await this.#hasBaseMoved()) ? this.#withPulls() : [];
     return numbers.map((number) => [...this.#tracked].find(([, pull]) => pull === number)?.[0] ?? number);
   }
 
@@ -62,7 +65,7 @@ export class Watcher {
     if (this.#polls === 0) await this.#feed.poll();
     const listed = step % STEPS_PER_LISTING === 0 ? await this.#list() : [];
     const changed = this.#polls === 0 ? [] : await this.#changed();
-    const withPulls = [...this.#tracked].flatMap(([issue, pull]) => (pull ? [issue] : []));
+    const withPulls = this.#withPulls();
     const looksAtBase =
       withPulls.length > 0
         ? changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0
@@ -75,6 +78,10 @@ export class Watcher {
     for (const issue of changed) this.#echoes.set(issue, Date.now() + ECHO_AFTER_MS);
     const swept = step % STEPS_PER_ISSUE === 0 ? this.#nextToSweep() : [];
     return new Set([...listed, ...changed, ...behind, ...echoes, ...swept]);
+  }
+
+  #withPulls(): number[] {
+    return [...this.#tracked].flatMap(([issue, pull]) => (pull ? [issue] : []));
   }
 
   async #changed(): Promise<number[]> {
@@ -98,7 +105,7 @@ export class Watcher {
   async #list(): Promise<number[]> {
     const { github, registry, hostDirectory } = this.repo;
     const endable = registry.stages.flatMap(({ label, traits }) =>
-      label && (traits.delivering || traits.mayOwe) ? [label] : [],
+      label && (traits.delivering || traits.mayOwe || traits.converses) ? [label] : [],
     );
     const present = await github.labels();
     const bare = present.filter((name) => endable.some((label) => sameName(name, bareSpelling(label) ?? '')));
@@ -117,10 +124,16 @@ export class Watcher {
     const named = workflowLabels(repo.registry, record).flatMap((label) => repo.registry.stageOf(label) ?? []);
     // A bare label is ours only beside a state comment, so not on an issue with no comments.
     const stages = [...named, ...(record.commentCount === 0 ? [] : bareStages(repo, record))];
+    const mayHaveState = record.commentCount !== 0;
+    // A repository may have years of closed questions that were never ours.
+    const isRecent = repo.github.client.serverNow() - record.updatedAt < CONVERSATION_MEMORY_MS;
     if (!record.open)
-      return stages.some(({ traits }) => traits.delivering || (traits.mayOwe && record.commentCount !== 0));
+      return stages.some(
+        ({ traits }) => traits.delivering || (mayHaveState && (traits.mayOwe || (traits.converses && isRecent))),
+      );
+    if (unknownStageOf(repo, record)) return mayHaveState || isAllowed(repo, record.author);
     // One that is reopened and has lost its label may be asking for a restart, whoever filed it.
-    if (record.reopened && named.length === 0 && record.commentCount !== 0) return true;
+    if (record.reopened && named.length === 0 && mayHaveState) return true;
     return wouldBeTakenUp(repo, record) || stages.some(({ traits }) => !traits.terminal);
   }
 

@@ -33,9 +33,14 @@ export class History {
     return this.#paths(['ls-tree', '-r', '-z', '--name-only', sha, '--', ...paths]);
   }
 
-  /** The paths that differ between two commits. */
-  changedPaths(from: string, to: string): Promise<string[]> {
-    return this.#paths(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]);
+  async hasRegularFile(sha: string, path: string): Promise<boolean> {
+    return (await this.git.text(['ls-tree', sha, '--', path])).startsWith('100');
+  }
+
+  /** The paths that any commit changes which `tip` has and `base` lacks. */
+  async touchedPaths(tip: string, base: string): Promise<string[]> {
+    const listing = ['log', '-z', '-m', '--root', '--format=', '--name-only', '--no-renames', '--no-show-signature'];
+    return [...new Set(await this.#paths([...listing, '--ignore-submodules=none', tip, '--not', base, '--']))];
   }
 
   async contains(tip: string, sha: string): Promise<boolean> {

@@ -24,7 +24,8 @@ export const gateParks: Readonly<Record<string, Park>> = {
 export async function gate(issue: Issue): Promise<Plan | Pass> {
   const { git, state } = issue;
   const { candidate } = state;
-  if (!candidate) return pass();
+  // A plan is one document for people to read, which no split would help.
+  if (!candidate || candidate.opens) return pass();
   const { base } = await git.remote();
   const ceiling = issue.setting(MAX_ADDED_LINES);
   let additions: number;

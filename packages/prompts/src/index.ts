@@ -1,4 +1,5 @@
 export * from './commands.ts';
+export * from './conversations.ts';
 export * from './decomposer.ts';
 export * from './developer.ts';
 export * from './documentation.ts';

@@ -15,6 +15,8 @@ export interface Wait {
   readonly brief?: boolean;
   /** Only a person can move the issue, so the board puts it first. A park says so by itself. */
   readonly onPerson?: boolean;
+  /** What would end the wait, as a sentence for `orchestrator explain`. */
+  readonly moves?: string;
 }
 
 export function wait(why: string, until?: Wait['until']): Wait {
@@ -49,12 +51,14 @@ export interface AgentTask {
   readonly ifCutOff?: string;
   /** Starts a rebase of the clean checkout onto this commit, and hands it over stopped at its first conflict. */
   readonly rebaseOnto?: string;
-  /** A conversation of its own, apart from the role's usual one. */
-  readonly session?: 'late';
+  /** Names a conversation of its own, apart from the role's usual one. Its state keys start with the name. */
+  readonly session?: string;
   /** Runs a decomposer in the issue's worktree, in place of a scratch checkout of the base. */
   readonly inWorktree?: boolean;
   /** The park to take if a role that may only read changes the checkout. */
   readonly ifTrespassing?: string;
+  /** The handler looks at what the run did to the checkout, so the engine takes no such park. */
+  readonly judgesCheckout?: boolean;
   /** Facts to save before the run starts. */
   readonly record?: Patch;
 }

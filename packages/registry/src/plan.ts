@@ -24,7 +24,12 @@ const effect = v.variant('kind', [
   /** Deletes the worktree and both branches, if the ended pull request, the base or a saved ref accounts for all that is in them. */
   v.object({ kind: v.literal('discard_branch'), keptAs: v.optional(fact.ref) }),
   /** `onlyIf` is the description that may be replaced. */
-  v.object({ kind: v.literal('edit_pull'), body: v.array(part), onlyIf: v.optional(v.string()) }),
+  v.object({
+    kind: v.literal('edit_pull'),
+    title: v.optional(v.string()),
+    body: v.array(part),
+    onlyIf: v.optional(v.string()),
+  }),
   v.object({ kind: v.literal('close_pull') }),
   /** Its number goes into `children`, and into `late_consumers` if it `consumes`. Its body ends in its receipt. */
   v.object({

@@ -6,7 +6,7 @@ import type { FactSchemas, FactsOf } from './facts.ts';
 import type { CheckPoint, Issue } from './issue.ts';
 import type { RunReader, Survey } from './observations.ts';
 import type { Plan, WorkflowEvent } from './plan.ts';
-import type { Listed, PullRule, Sweep } from './repository-rules.ts';
+import type { Configured, Listed, PullRule, Sweep } from './repository-rules.ts';
 
 type Eventually<T> = T | Promise<T>;
 
@@ -25,6 +25,8 @@ export interface Traits {
   readonly adjudicates?: boolean;
   /** Closed in this stage, an issue may still have something to tidy up, so it gets a pass. */
   readonly mayOwe?: boolean;
+  /** People start an issue here, by the label, and its comments are a conversation and not new requirements. */
+  readonly converses?: boolean;
   readonly terminal?: boolean;
   /** These three are worked out from the label and from `terminal`. */
   readonly unlabelled?: boolean;
@@ -114,7 +116,7 @@ export interface Command {
 export type EventRecord = WorkflowEvent & { readonly ts: string; readonly repo: string; readonly issue: number };
 
 /** A sink that fails is logged, and changes no decision. */
-export type Sink = (record: EventRecord) => Eventually<void>;
+export type Sink = (record: EventRecord, configured: Configured) => Eventually<void>;
 
 export interface Plugin {
   readonly name: string;

@@ -1,5 +1,5 @@
-import { usageReceipt } from '@org/delivery';
-import { plan, timestamp, type Guard, type Issue, type Plan, type PullRequest } from '@org/registry';
+import { ending, ownPull } from '@org/delivery';
+import { plan, type Guard, type Issue } from '@org/registry';
 
 export const endings: Guard = {
   name: 'endings',
@@ -10,17 +10,7 @@ export const endings: Guard = {
 
   decide(issue) {
     const pull = ownPull(issue);
-    if (issue.open && (pull?.open ?? true)) return undefined;
-    const merged = pull?.merged ?? false;
-    const receipt = usageReceipt(issue.state);
-    const ending = (receipt ? plan().comment(receipt) : plan())
-      .change({
-        set: { [merged ? 'merged_at' : 'closed_without_merge_at']: timestamp(issue.now) },
-        unset: ['candidate'],
-      })
-      .goTo(merged ? 'done' : 'rejected');
-    // An issue closed with its pull request still open, or with none, keeps its branch and its worktree.
-    return pull && !pull.open ? tidyUp(issue, pull, ending) : ending;
+    return issue.open && (pull?.open ?? true) ? undefined : ending(issue, pull);
   },
 };
 
@@ -55,18 +45,6 @@ export const pullRequired: Guard = {
   },
 };
 
-function ownPull({ pull, branch }: Issue): PullRequest | undefined {
-  return pull?.branch === branch && !pull.fromFork ? pull : undefined;
-}
-
 function isRetargeted({ pull, repo }: Issue): boolean {
   return pull !== undefined && pull.base !== repo.baseBranch;
-}
-
-function tidyUp({ state }: Issue, { number, merged, reportedHead }: PullRequest, ending: Plan): Plan {
-  const fields = { pr_number: number, sha: reportedHead, review_round: state.review_round ?? 0 };
-  return ending
-    .effect({ kind: 'close', reason: merged ? 'completed' : 'not_planned' })
-    .effect({ kind: 'discard_branch' })
-    .emit(merged ? 'pr_merged' : 'pr_closed_without_merge', merged ? { ...fields, merge_method: 'external' } : fields);
 }

@@ -36,7 +36,13 @@ const inReview = defineStage({
     if (conflicts) return plan().park('unmergeable');
     if (state.ready_ping_sha === head && state.ready_ping_approval === state.approval?.id) {
       const still = await issue.check('pinged');
-      return still.kind === 'pass' ? { ...wait('it is ready to merge'), onPerson: true } : still;
+      return still.kind === 'pass'
+        ? {
+            ...wait('it is ready to merge'),
+            onPerson: true,
+            moves: `Merge #${pull.number}, or say there what should change.`,
+          }
+        : still;
     }
     const verdicts = verdictsOn(pull, head);
     if (verdicts.includes('CHANGES_REQUESTED')) return wait('a person has asked for changes');
@@ -50,6 +56,7 @@ const inReview = defineStage({
       .about(head)
       .comment([call, ...checked.notes].join('\n\n'))
       .change(...checked.changes)
+      .emit('ready_ping', { pr_number: pull.number, sha: head })
       .set<FactsOf<typeof pingFacts>>({ ready_ping_sha: head, ready_ping_approval: state.approval?.id ?? null });
   },
 });

@@ -3,9 +3,6 @@ import { definePlugin, defineStage, setting, wait } from '@org/registry';
 
 const PICKUP_LABEL = setting.text('PICKUP_LABEL', '', 'If set, only issues with this label are picked up.');
 
-/** Labels that say "do not implement this", and that no stage here handles. */
-const NOT_FOR_IMPLEMENTING = /^(question|discussion)$/i;
-
 const pickup = defineStage({
   name: 'pickup',
   label: null,
@@ -15,15 +12,15 @@ const pickup = defineStage({
 
   admits(issue) {
     const wanted = issue.setting(PICKUP_LABEL).toLowerCase();
-    const labels = issue.labels.map((label) => label.toLowerCase());
-    return (!wanted || labels.includes(wanted)) && !labels.some((label) => NOT_FOR_IMPLEMENTING.test(label));
+    return !wanted || issue.labels.some((label) => label.toLowerCase() === wanted);
   },
 
   decide(issue) {
     const { state } = issue;
     const isFromElsewhere = state.rev === undefined && Object.keys(state).length > 0;
     if (isFromElsewhere || (state.pickup_comment_id ?? state.agent_runs_used ?? state.issue_agent_runs)) {
-      return wait('it has been worked on, and its label was removed');
+      const why = 'it has been worked on, and has no label of a loaded stage';
+      return { ...wait(why), onPerson: true, moves: 'Give it the label of the stage to carry on in.' };
     }
     return issue.setting(DECOMPOSE) ? greet(issue).advance() : greet(issue).goTo('implementing');
   },

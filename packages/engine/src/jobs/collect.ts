@@ -9,7 +9,7 @@ import { NOTHING, only, type Carried, type Step } from '../step.ts';
 import { countAttempt } from './budget.ts';
 import { afterRefusal } from './refusals.ts';
 import { sequelOf, sessionAfter } from './sessions.ts';
-import { Spool, type AgentRequest, type Request, type Spooled } from './spool.ts';
+import { mayWrite, Spool, type AgentRequest, type Request, type Spooled } from './spool.ts';
 import { runFields, usageOf } from './usage.ts';
 import { workspaceOf } from './workspace.ts';
 
@@ -91,7 +91,7 @@ async function checkoutAfter(claimed: ClaimedIssue, { request, before }: Spooled
 
 /** Read-only roles must be able to run tests, so nothing stops them writing. They are checked afterwards instead. */
 function trespassOf(claimed: ClaimedIssue, request: Request, before: Checkout, after: Checkout): Plan | undefined {
-  if (request.kind !== 'agent' || request.role === 'developer') return undefined;
+  if (request.kind !== 'agent' || mayWrite(request)) return undefined;
   const moved = after.head !== before.head;
   const touched = after.dirty.filter((path) => !before.dirty.includes(path));
   if (!moved && touched.length === 0) return undefined;

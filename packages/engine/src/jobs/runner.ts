@@ -10,8 +10,9 @@ import { parkOf } from '../state.ts';
 import type { Carried } from '../step.ts';
 import { budgetEvent } from './budget.ts';
 import { executeAgent, executeCommands, programOf, type Program } from './execute.ts';
+import { noteHost } from './returning-host.ts';
 import { lockAgent } from './sessions.ts';
-import { Spool, type AgentRequest, type Request, type Result } from './spool.ts';
+import { mayWrite, Spool, type AgentRequest, type Request, type Result } from './spool.ts';
 import { assumedCost, runFields, usageOf } from './usage.ts';
 import { prepareWorkspace, workspaceOf } from './workspace.ts';
 import { WorktreeNotes } from './worktree-notes.ts';
@@ -40,7 +41,7 @@ export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Car
   const obstacle = await prepareWorkspace(claimed, request);
   if (obstacle) return obstacle;
   const found = await workspace.inspect();
-  const before = request.kind === 'agent' && request.role === 'developer' ? (launch.before ?? found) : found;
+  const before = request.kind === 'agent' && mayWrite(request) ? (launch.before ?? found) : found;
 
   spool.write(id, { request, before, phase: 'prepared' });
   if (!paidAs) {
@@ -50,9 +51,10 @@ export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Car
   }
   await claimed.commit();
   spool.keepOnly(id);
+  noteHost(claimed);
   if (claimed.signal.aborted) return undefined;
 
-  await claimed.fleet?.confirm();
+  await claimed.confirmClaim();
   spool.write(id, { request, before, phase: 'running' });
   spool.write(id, { request, before, phase: 'stopped', result: await execute() });
   // Noted now, since an ignored file that appears later is a person's.

@@ -4,7 +4,7 @@ import { fact, timestamp, type AgentJob, type Change, type Role } from '@org/reg
 import * as v from 'valibot';
 import { AGENT_SPECS, AGENT_TIMEOUT, DEV_SESSION_MAX_RESUMES, REVIEW_TIMEOUT } from '../settings.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
-import type { EngineState } from '../state.ts';
+import { engineFacts, factAt, type EngineState } from '../state.ts';
 import type { AgentRequest, Origin } from './spool.ts';
 
 /** The prefix of each role's session keys. Reviewers keep no session. */
@@ -15,17 +15,30 @@ const SESSIONS = { developer: 'dev', decomposer: 'decomposer', reviewer: undefin
 
 const SILENCES_BEFORE_RETIREMENT = 2;
 
-function sessionOf({ role, session }: Pick<AgentJob, 'role' | 'session'>): 'dev' | 'decomposer' | 'late' | undefined {
+function sessionOf({ role, session }: Pick<AgentJob, 'role' | 'session'>): string | undefined {
   return session ?? SESSIONS[role];
+}
+
+const kept = v.object({
+  agent: v.fallback(v.optional(fact.text), undefined),
+  session_id: v.fallback(v.optional(fact.sessionId), undefined),
+  resume_count: v.fallback(fact.count, 0),
+  session_tokens: v.fallback(v.optional(engineFacts.dev_session_tokens), undefined),
+});
+
+/** What the state holds of a session. A plugin's own has no declared keys, so a value that is wrong counts as none. */
+function sessionIn(state: EngineState, name: string | undefined): v.InferOutput<typeof kept> {
+  const values = Object.keys(kept.entries).map((key) => [key, name && factAt(state, `${name}_${key}`)]);
+  return v.parse(kept, Object.fromEntries(values));
 }
 
 /** Picks the agent and the session, and frames the task with the issue and whatever is unread. */
 export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): AgentRequest {
   const { state, inbox } = issue;
   const session = sessionOf(job);
-  const pinned = session && !job.fresh ? state[`${session}_session_id`] : undefined;
-  const isWorn =
-    session && (state[`${session}_resume_count`] ?? 0) >= (issue.setting(DEV_SESSION_MAX_RESUMES) || Infinity);
+  const { agent, session_id: id, resume_count: resumes } = sessionIn(state, session);
+  const pinned = job.fresh ? undefined : id;
+  const isWorn = resumes >= (issue.setting(DEV_SESSION_MAX_RESUMES) || Infinity);
   const cursor = inbox.markRead.raise?.['last_action_comment_id'] ?? 0;
   // A reply to a reviewer's park is read by the reviewer, and the developer hears of it next time.
   const shownUpTo = (session === 'dev' ? state.dev_read_comment_id : undefined) ?? Infinity;
@@ -37,7 +50,7 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     ...origin,
     kind: 'agent',
     role: job.role,
-    spec: (session && state[`${session}_agent`]) ?? issue.setting(AGENT_SPECS[job.role]).text,
+    spec: agent ?? issue.setting(AGENT_SPECS[job.role]).text,
     timeoutSeconds: reviewTimeout ?? issue.setting(AGENT_TIMEOUT),
     briefing: briefing(issue, job.prompt),
     resume: pinned === undefined || isWorn ? undefined : { sessionId: pinned, prompt: news(issue, job.prompt, missed) },
@@ -47,6 +60,7 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     session: job.session,
     inWorktree: job.inWorktree,
     ifTrespassing: job.ifTrespassing,
+    judgesCheckout: job.judgesCheckout,
     requirements: inbox.requirements,
     delivers: {
       ...inbox.markRead,
@@ -66,7 +80,7 @@ export function tokensOf(state: EngineState, request: AgentRequest, exit: AgentE
   const { usage } = exit;
   const session = sessionOf(request);
   if (!usage?.cumulative || !session || !wasResumed(request, exit)) return usage?.tokens ?? NO_TOKENS;
-  const before = state[`${session}_session_tokens`] ?? NO_TOKENS;
+  const before = sessionIn(state, session).session_tokens ?? NO_TOKENS;
   return combineTokens(usage.tokens, before, (total, earlier) => Math.max(0, total - earlier));
 }
 
@@ -104,16 +118,17 @@ export function sessionAfter(
   const retired = state.dev_session_retirement?.session_ids ?? [];
   const keeps = id !== undefined && !failed && !retired.includes(id);
 
-  const total = exit.usage?.cumulative ? exit.usage.tokens : resumed && state[`${session}_session_tokens`];
-  const kept = {
+  const before = sessionIn(state, session);
+  const total = exit.usage?.cumulative ? exit.usage.tokens : resumed && before.session_tokens;
+  const after = {
     [`${session}_session_id`]: keeps ? id : null,
-    [`${session}_resume_count`]: keeps && resumed ? (state[`${session}_resume_count`] ?? 0) + 1 : 0,
+    [`${session}_resume_count`]: keeps && resumed ? before.resume_count + 1 : 0,
     [`${session}_session_tokens`]: (keeps && total) || undefined,
   };
-  if (session !== 'dev') return [{ set: kept }];
+  if (session !== 'dev') return [{ set: after }];
   const ids = [...new Set([...retired, request.resume?.sessionId ?? id].flatMap((one) => one ?? []))];
   const retirement = failed ? { dev_session_retirement: { session_ids: ids, reason: failed } } : {};
-  return [{ set: { ...kept, ...retirement, silent_park_count: keeps ? silences : 0 } }];
+  return [{ set: { ...after, ...retirement, silent_park_count: keeps ? silences : 0 } }];
 }
 
 function isDead({ failure }: AgentExit): boolean {

@@ -30,6 +30,11 @@ export interface AgentRequest extends Origin, Omit<AgentTask, 'prompt' | 'fresh'
   readonly input: string;
 }
 
+/** Whether changes to the checkout are the run's own business, or its handler's, and no trespass. */
+export function mayWrite({ role, judgesCheckout }: AgentRequest): boolean {
+  return role === 'developer' || judgesCheckout === true;
+}
+
 export type CommandsRequest = Origin & CommandsTask & { readonly kind: 'commands' };
 
 /** All that is needed to run a job, or to run it again on the same input. */

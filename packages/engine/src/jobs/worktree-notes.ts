@@ -4,6 +4,8 @@ import { HostFiles } from '../host-files.ts';
 import type { Repository } from '../repository.ts';
 
 interface Notes {
+  /** The state's `work_host` when a job last ran here. */
+  readonly host?: string;
   /** What the set-up commands last ran for. */
   readonly setUpFor?: string;
   /** The remote head that the checkout was last level with. Nothing up to it is work of ours waiting to be pushed. */

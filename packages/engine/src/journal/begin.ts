@@ -10,6 +10,8 @@ import { entryFor } from './journal.ts';
 const RESERVE = 5000;
 const PARK_RESERVE = 500;
 const LONGEST_DETAIL = 16_000;
+/** In a conversation, the notice is what was paid for. */
+const LONGEST_ANSWER = 56_000;
 
 /** Proves that the state has room for a plan from first to last, then pins it. */
 export async function beginPlan(
@@ -37,7 +39,8 @@ function fit(claimed: ClaimedIssue, decided: Plan, carried: readonly Change[]): 
   }
   if (!park) return decided;
 
-  for (let length = LONGEST_DETAIL; ; length = Math.floor(length / 2)) {
+  const longest = claimed.reading.stage.traits.converses ? LONGEST_ANSWER : LONGEST_DETAIL;
+  for (let length = longest; ; length = Math.floor(length / 2)) {
     const announced = withPark(claimed, decided, { ...park, detail: cut(park.detail, length) }, carried);
     if (length === 0 || roomLeft(claimed, announced, carried) >= PARK_RESERVE) return announced;
   }

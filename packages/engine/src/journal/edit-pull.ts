@@ -4,7 +4,7 @@ import type { Ensure } from './ensure.ts';
 /** `onlyIf` is the description that may be replaced. Any other is a person's, and stays. */
 export function ensurePullEdit(
   claimed: ClaimedIssue,
-  fields: { body?: string; state?: 'closed' },
+  fields: { title?: string; body?: string; state?: 'closed' },
   onlyIf?: string,
 ): Ensure {
   const same = (a: string, b: string): boolean => a.replaceAll('\r\n', '\n') === b.replaceAll('\r\n', '\n');

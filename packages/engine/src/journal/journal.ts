@@ -55,6 +55,7 @@ export async function finishJournal(claimed: ClaimedIssue, journal: Journal): Pr
   const savedIds = new Map<string, number>();
   const drop = (setback: Setback): Ending => {
     claimed.stage([{ unset: ['journal'] }]);
+    claimed.droppedPlans++;
     return { kind: 'dropped', ...setback };
   };
 
@@ -117,7 +118,7 @@ function ensureOf(claimed: ClaimedIssue, effect: Effect, ownReceipt: string, sav
         },
       };
     case 'edit_pull':
-      return ensurePullEdit(claimed, { body: textOf(claimed, effect.body) }, effect.onlyIf);
+      return ensurePullEdit(claimed, { title: effect.title, body: textOf(claimed, effect.body) }, effect.onlyIf);
     case 'close_pull':
       return ensurePullEdit(claimed, { state: 'closed' });
     case 'create_child':

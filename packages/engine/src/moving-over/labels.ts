@@ -2,17 +2,18 @@ import { sameName, type IssueRecord } from '@org/github';
 import type { PlacedStage } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { relabel } from '../journal/relabel.ts';
+import { unknownStageOf } from '../plugins/unknown-stage.ts';
 import type { Repository } from '../repository.ts';
 import { bareSpelling, workflowLabels } from '../snapshot/labels.ts';
 import { readState } from '../state-comment.ts';
 import { isPredecessors } from '../state.ts';
 
-const PREDECESSORS_LABEL = /^(workflow:.*|question|discussion)$/i;
-
 /** The stages that an issue's labels would name without their prefix. Beside a stage that we lack, they name none. */
-export function bareStages({ registry }: Repository, { labels }: IssueRecord): PlacedStage[] {
-  if (labels.some((name) => PREDECESSORS_LABEL.test(name) && !registry.stageOf(name))) return [];
-  return registry.stages.filter(({ label }) => labels.some((name) => sameName(name, bareSpelling(label) ?? '')));
+export function bareStages(repo: Repository, record: IssueRecord): PlacedStage[] {
+  if (unknownStageOf(repo, record)) return [];
+  return repo.registry.stages.filter(({ label }) =>
+    record.labels.some((name) => sameName(name, bareSpelling(label) ?? '')),
+  );
 }
 
 /** Whether chipping-orchestrator wrote the issue's state, which is the only sign that a bare label on it is ours. */

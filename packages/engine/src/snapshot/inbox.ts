@@ -46,7 +46,7 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   const thread = cursorTray('issue', said, 'last_action_comment_id', state);
   const conversation = cursorTray('pull', reading.pull?.comments.filter(isInput) ?? [], 'pr_last_comment_id', state);
   const reviews = reviewTray(repo, reading.pull, state);
-  const { takesFeedback } = reading.stage.traits;
+  const { takesFeedback, converses } = reading.stage.traits;
   const trays = takesFeedback ? [thread, conversation, reviews] : [thread];
   const unread = trays.flatMap((tray) => tray.unread.filter(saysSomething)).toSorted((a, b) => a.at - b.at);
 
@@ -62,7 +62,13 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   const areReplies = (messages: readonly Message[]): boolean =>
     !!answered && messages.every(({ id }) => id > (answered.notice_id ?? 0));
   const drift =
-    edited || (pinned !== undefined && pinned !== hash && unread.length > 0 && !takesFeedback && !areReplies(unread));
+    edited ||
+    (pinned !== undefined &&
+      pinned !== hash &&
+      unread.length > 0 &&
+      !takesFeedback &&
+      !converses &&
+      !areReplies(unread));
   const requirements = drift ? hash : (state.requirements_revision ?? pinned ?? hash);
 
   const baseline = { set: { user_content_hash: hash, requirements_revision: requirements } };
@@ -83,7 +89,7 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
       ...(!edited && areReplies(thread.unread) && { ...baseline, ...thread.markRead }),
     },
     digest,
-    hasNews: (edited || unread.length > 0) && digest !== state.tried_input,
+    hasNews: ((edited && !converses) || unread.length > 0) && digest !== state.tried_input,
     baselineId: thread.unread[hashes.indexOf(pinned ?? '') - 1]?.id ?? 0,
     markRead: {
       ...baseline,

@@ -1,5 +1,4 @@
 import { failedWith } from '@org/github';
-import type { Fleet } from '@org/scheduler';
 import type { HostFiles } from '../host-files.ts';
 import { NotYet } from '../not-yet.ts';
 
@@ -32,7 +31,7 @@ export class OwnWrites {
   constructor(
     private readonly files: HostFiles,
     private readonly settleMs: number,
-    private readonly fleet?: Fleet,
+    private readonly confirmClaim: () => Promise<void>,
   ) {
     this.#memory = files.read(FILE) as Memory | undefined;
   }
@@ -55,7 +54,7 @@ export class OwnWrites {
 
   /** Sends one write. `shows` says how later reads will show it. */
   async send<T>(write: () => Promise<T>, shows?: (result: T, before: Expected) => Expected): Promise<T> {
-    await this.fleet?.confirm();
+    await this.confirmClaim();
     const before = this.expected;
     this.#remember(before, true);
     try {

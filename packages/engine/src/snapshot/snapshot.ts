@@ -59,7 +59,17 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
     closings: async () => (await repo.github.events(record.number)).filter(({ event }) => event === 'closed').length,
     check: (point) => askChecks(repo, snapshot, point),
   };
+  claims.set(snapshot, claimed);
   return snapshot;
+}
+
+/** Kept apart from the snapshot, which must give a plugin no way to write. */
+const claims = new WeakMap<Issue, ClaimedIssue>();
+
+export function claimBehind(issue: Issue): ClaimedIssue {
+  const claimed = claims.get(issue);
+  if (!claimed) throw new Error('Only the engine makes snapshots.');
+  return claimed;
 }
 
 export function mentionsOf({ settings }: Repository): string {

@@ -1,5 +1,6 @@
 import type { IssueRecord } from '@org/github';
 import type { Listed, PullRule } from '@org/registry';
+import { unknownStageOf } from '../plugins/unknown-stage.ts';
 import { isAllowed, isSelf, type Repository } from '../repository.ts';
 import { isHeld, workflowLabels } from '../snapshot/labels.ts';
 import { mentionsOf } from '../snapshot/snapshot.ts';
@@ -17,7 +18,11 @@ function listed(repo: Repository, { author, labels }: IssueRecord): Listed {
 /** Whether an open issue with no workflow label would be taken up, as far as a listing can tell. */
 export function wouldBeTakenUp(repo: Repository, record: IssueRecord): boolean {
   const isCandidate =
-    record.open && !record.isPull && !isHeld(record) && workflowLabels(repo.registry, record).length === 0;
+    record.open &&
+    !record.isPull &&
+    !isHeld(record) &&
+    workflowLabels(repo.registry, record).length === 0 &&
+    !unknownStageOf(repo, record);
   return (
     isCandidate &&
     isAllowed(repo, record.author) &&

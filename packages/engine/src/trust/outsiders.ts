@@ -1,4 +1,4 @@
-import { sameName, type Account, type Comment, type IssueEvent } from '@org/github';
+import { sameName, type Account, type Comment, type IssueEvent, type IssueRecord } from '@org/github';
 import { sha256 } from '@org/prompts';
 import { plan, wait, type Park } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
@@ -11,6 +11,8 @@ import { only, type Step } from '../step.ts';
 
 const EVENT_LAG_MS = 60_000;
 const REASON = 'outsider_edit';
+
+export const NOT_VOUCHED_FOR = 'nobody on the allowlist has filed it or given it a workflow label';
 
 export const outsiderParks: Readonly<Record<string, Park>> = {
   [REASON]: {
@@ -28,15 +30,20 @@ function isInsider(repo: Repository, account: Account): boolean {
 
 /** Whether the issue's workflow label counts. Issue templates apply labels in their author's name, whoever that is. */
 export async function labelCounts(claimed: ClaimedIssue): Promise<boolean> {
-  const { repo, reading, writes, number } = claimed;
+  const { repo, reading, writes } = claimed;
   const { record, stage } = reading;
   if (!stage.label) return isAllowed(repo, record.author) || claimed.hasState;
   // A repository may have an `in_review` of its own, and ours never comes without a state.
-  if (!claimed.hasState && !claimed.damage && !bareSpelling(stage.label)) return false;
-  if (isInsider(repo, record.author) || sameName(writes.expected.label?.name ?? '', stage.label)) return true;
+  const opens = stage.traits.converses ? record.open : bareSpelling(stage.label) !== undefined;
+  if (!claimed.hasState && !claimed.damage && !opens) return false;
+  return sameName(writes.expected.label?.name ?? '', stage.label) || isVouchedFor(repo, record, stage.label);
+}
 
-  const names = [stage.label, bareSpelling(stage.label) ?? ''];
-  const events = (await repo.github.events(number)).filter(({ event }) => event === 'labeled');
+/** Whether the issue is an insider's, or an insider applied the label. */
+export async function isVouchedFor(repo: Repository, record: IssueRecord, applies: string): Promise<boolean> {
+  if (isInsider(repo, record.author)) return true;
+  const names = [applies, bareSpelling(applies) ?? ''];
+  const events = (await repo.github.events(record.number)).filter(({ event }) => event === 'labeled');
   // A renamed label keeps its old name in events.
   const [applied] = names.flatMap((name) => events.findLast(({ label = '' }) => sameName(label, name)) ?? []);
   const isRecent = repo.github.client.serverNow() - record.updatedAt < EVENT_LAG_MS;

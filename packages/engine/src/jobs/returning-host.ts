@@ -1,0 +1,38 @@
+import type { ClaimedIssue } from '../claimed-issue.ts';
+import { localRefOf } from '../names.ts';
+import { deleteWorkspace } from './workspace.ts';
+import { WorktreeNotes } from './worktree-notes.ts';
+
+/** Remembers under which name this disk holds the work, so that a machine that is merely renamed keeps it. */
+export function noteHost({ repo, worktree, state }: ClaimedIssue): void {
+  const notes = new WorktreeNotes(repo, worktree);
+  if (worktree.exists() && notes.read().host !== state.work_host) notes.add({ host: state.work_host });
+}
+
+/** Once another host has carried an issue on, what was left here is nobody's work. Its commits are kept under a ref. */
+export async function setAsideOvertakenWork(claimed: ClaimedIssue): Promise<void> {
+  const { repo, worktree, state, git } = claimed;
+  const { work_host: host = repo.host, candidate } = state;
+  const notes = host === repo.host ? {} : new WorktreeNotes(repo, worktree).read();
+  if ((notes.host ?? host) === host || candidate?.host === repo.host) return;
+
+  const { head } = await git.checkout();
+  if (head && (await git.hasUnpublished())) {
+    const ref = localRefOf(repo.slug, `refs/orchestrator/overtaken/issue-${claimed.number}/${head}`);
+    await repo.clone.exclusively(() => repo.clone.git.text(['update-ref', ref, head]));
+    claimed.log.warn(`${host} has carried this issue on. The commits that were left here are kept as ${ref}.`);
+  }
+  await worktree.remove();
+  git.forgetCheckout();
+  const { head: tip } = await git.checkout();
+  if (tip) await worktree.deleteBranch(tip);
+  await deleteWorkspace(claimed, worktree);
+  git.forgetCheckout();
+}
+
+/** Without a fleet, two hosts on one repository is a mistake. */
+export function warnOfOtherHost({ repo, state: { job }, fleet, files, log }: ClaimedIssue): void {
+  if (!job || job.host === repo.host || fleet || files.read('other-host') === job.id) return;
+  files.write('other-host', job.id);
+  log.warn(`A job here is that of the host ${job.host}, and is left alone until ${job.expires_at}.`);
+}
