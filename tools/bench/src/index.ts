@@ -1,0 +1,1 @@
+export type { Figure, Scenario } from './scenario.ts';
