@@ -1,5 +1,6 @@
 import type { Environment, Exit } from '@org/processes';
 import type { AgentFiles } from '@org/sandbox';
+import type { OfferedSkill, StepReader } from './steps.ts';
 
 export type FailureClass =
   | 'usage_limit'
@@ -55,15 +56,6 @@ export type RunState =
   /** The CLI has started a new session in the place of the one to resume. */
   | 'lost_session';
 
-/** One thing that an agent said or did. */
-export interface RunStep {
-  readonly kind: 'tool_call' | 'tool_result' | 'assistant_message' | 'user_message' | 'unsupported_item';
-  readonly name?: string;
-  readonly tool_id?: string;
-  readonly content: string;
-  readonly turn?: number;
-}
-
 export type Ending = Exit & { readonly stderr: string };
 
 export interface TranscriptReader {
@@ -92,6 +84,10 @@ export interface Backend {
   /** The text for stdin, where that is not the bare prompt. */
   stdin?(prompt: string): string;
   reader(resumeId: string | undefined): TranscriptReader;
+  /** Follows a run for the live view and the trajectory. Without this they show only its answer. */
+  steps?(): StepReader;
+  /** The skills that a run in this checkout is offered, for a CLI whose events do not list them. */
+  skills?(env: Environment, directory: string): OfferedSkill[];
   /** Matches a line of stderr on which the CLI says that it is trying again. */
   readonly retryNotice?: RegExp;
   /** The CLI never gives a usage limit as its final message, so one that reads like it is the agent's own. */

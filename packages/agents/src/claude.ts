@@ -8,6 +8,7 @@ import {
   type Tokens,
   type Usage,
 } from './backend.ts';
+import { claudeSteps } from './claude-steps.ts';
 import { count, word } from './fields.ts';
 import { noticeIn } from './notices.ts';
 
@@ -117,6 +118,8 @@ export const claude: Backend = {
     '--verbose',
     ...(resumeId ? ['--resume', resumeId] : []),
   ],
+
+  steps: claudeSteps,
 
   reader() {
     const results: Result[] = [];

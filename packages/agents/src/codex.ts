@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { NO_TOKENS, type Backend, type Failure, type RunState, type Usage } from './backend.ts';
+import { codexSkills } from './codex-skills.ts';
+import { codexSteps } from './codex-steps.ts';
 import { count } from './fields.ts';
 import { recognise, type Signatures } from './signatures.ts';
 
@@ -44,6 +46,9 @@ export const codex: Backend = {
     ...(resumeId ? ['resume', resumeId] : []),
     '-',
   ],
+
+  steps: codexSteps,
+  skills: codexSkills,
 
   reader(resumeId) {
     let sessionId: string | undefined;

@@ -6,3 +6,4 @@ export { count, word } from './fields.ts';
 export { runAgent, type AgentExit, type Invocation } from './run.ts';
 export { recognise, type Signatures } from './signatures.ts';
 export { parseSpec, type AgentSpec } from './spec.ts';
+export type * from './steps.ts';

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { Backend, Ending, RunState, Transcript } from './backend.ts';
 import { Reading } from './reading.ts';
+import type { RawStep } from './steps.ts';
 
 /** What a CLI printed, and how it ended. It exits 0 unless this says otherwise. */
 export interface Capture extends Partial<Ending> {
@@ -18,6 +19,12 @@ export function replay(
   const states = events.map((event) => reading.stdout(JSON.stringify(event)));
   for (const line of stderr.split('\n')) reading.stderr(line);
   return { transcript: reading.finish({ exitCode, stoppedBy, stderr }), states };
+}
+
+/** The steps that a backend finds in a run's events. */
+export function replaySteps(backend: Backend, events: readonly unknown[]): RawStep[] {
+  const reader = backend.steps?.();
+  return [...events.flatMap((event) => reader?.event(event) ?? []), ...(reader?.rest?.() ?? [])];
 }
 
 /** Loads `<name>.stdout.jsonl` and `<name>.stderr.txt`. A stream that was empty has no file. */

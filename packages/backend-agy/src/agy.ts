@@ -11,6 +11,7 @@ import {
   type Tokens,
 } from '@org/registry';
 import * as v from 'valibot';
+import { agySteps } from './steps.ts';
 
 const stepUsage = v.pipe(
   v.object({ input_tokens: count, cache_read_tokens: count, output_tokens: count }),
@@ -72,6 +73,8 @@ export const agy: Backend = {
   // No switch for file mentions is known, so a space parts the `@` from its path.
   stdin: (prompt) =>
     `${JSON.stringify({ event: 'user', message: { content: prompt.replaceAll(OUTWARD_MENTION, '@ ') } })}\n`,
+
+  steps: agySteps,
 
   reader(resumeId) {
     const steps = new Map<number, Step>();

@@ -11,6 +11,7 @@ import {
   type Usage,
 } from '@org/registry';
 import * as v from 'valibot';
+import { geminiSteps } from './steps.ts';
 
 const stats = v.object({
   total_tokens: count,
@@ -78,6 +79,8 @@ export const gemini: Backend = {
     const escaped = prompt.replaceAll(MENTION, String.raw`\@`);
     return escaped === prompt ? prompt : `${ESCAPE_NOTE}\n\n${escaped}`;
   },
+
+  steps: geminiSteps,
 
   reader(resumeId) {
     let sessionId: string | undefined;

@@ -10,12 +10,7 @@ import {
   type Usage,
 } from '@org/registry';
 import * as v from 'valibot';
-
-const finishedStep = v.object({
-  reason: word,
-  cost: count,
-  tokens: v.object({ input: count, output: count, reasoning: count, cache: v.object({ read: count, write: count }) }),
-});
+import { finishedStep, opencodeSteps } from './steps.ts';
 
 const reportedError = v.object({
   name: v.string(),
@@ -64,6 +59,8 @@ export const opencode: Backend = {
     // With no title it asks a model for one, and leaves that call out of the usage.
     ...(resumeId ? ['--session', resumeId] : ['--title', 'orchestrator']),
   ],
+
+  steps: opencodeSteps,
 
   reader() {
     const steps: Step[] = [];
