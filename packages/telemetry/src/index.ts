@@ -1,6 +1,6 @@
-export { jsonlWriter } from './events.ts';
 export { LOG_LEVELS, openLog, type Log, type LogLevel } from './log.ts';
 export { redactor, type Redact, type Redactor } from './redact.ts';
 export { Board, type PostedCard } from './board.ts';
 export type { Card } from './card.ts';
-export { livePath, type LiveLine } from './live-steps.ts';
+export { LiveFile, livePath, type LiveLine } from './live-steps.ts';
+export { readHealth, writeHealth, type Health, type RepositoryHealth } from './health.ts';

@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { jsonlWriter, openLog, redactor } from './index.ts';
+import { openLog, redactor } from './index.ts';
+import { jsonlWriter } from './jsonl/index.ts';
 
 const KEY = '-----BEGIN-----\nc2VjcmV0\n-----END-----';
 const redact = redactor(['', 'token-one', 'token-one-longer', 'pa"ss$&\\word', '12345678', KEY]);

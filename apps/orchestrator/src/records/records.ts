@@ -1,17 +1,21 @@
-import { join } from 'node:path';
 import type { Settings } from '@org/config';
 import type { Observer } from '@org/engine';
 import { definePlugin, type Plugin } from '@org/registry';
-import { Board, type Log, type Redact } from '@org/telemetry';
-import { ANALYTICS_LOG_PATH, EVENT_LOG_PATH } from '../settings.ts';
+import { Board, type Health, type Log, type Redactor } from '@org/telemetry';
+import { HOST_NAME } from '../settings.ts';
 import { analyticsSink, auditSink } from './event-files.ts';
+import { Metrics } from './metrics.ts';
+import { recordPathsIn, type RecordPaths } from './paths.ts';
+import { Pulse } from './pulse.ts';
+import { ANALYTICS_DB_URL, secretsOfDatabase } from './settings.ts';
+import { watchRun } from './watch-run.ts';
 
 export interface RecordsOptions {
   readonly settings: Settings;
   readonly plugins: readonly Plugin[];
   readonly logDirectory: string;
   readonly log: Log;
-  readonly redact: Redact;
+  readonly redact: Redactor;
 }
 
 /** All that the daemon writes down for operators. */
@@ -19,28 +23,38 @@ export interface Records {
   /** Holds the sinks. */
   readonly plugin: Plugin;
   readonly observer: Observer;
+  readonly paths: RecordPaths;
+  readonly pulse: Pulse;
+  health(): Health;
+  /** In Prometheus's text format, version 0.0.4. */
+  metrics(): Promise<string>;
 }
 
-export function openRecords({ settings, logDirectory, redact }: RecordsOptions): Records {
+export function openRecords({ settings, plugins, logDirectory, log, redact }: RecordsOptions): Records {
+  for (const secret of secretsOfDatabase(settings.get(ANALYTICS_DB_URL))) redact.learn(secret);
+  const paths = recordPathsIn(logDirectory, settings);
   const board = new Board(logDirectory);
+  const pulse = new Pulse(settings.get(HOST_NAME));
+  const metrics = new Metrics();
+  const readers = plugins.flatMap(({ runReaders = [] }) => runReaders);
+  const sinks = [
+    paths.audit ? [auditSink(paths.audit, redact)] : [],
+    paths.analytics ? [analyticsSink(paths.analytics, redact)] : [],
+  ].flat();
   return {
-    plugin: eventFiles(settings, logDirectory, redact),
+    plugin: definePlugin({ name: 'event-files', sinks: [...sinks, (record) => metrics.count(record)] }),
     observer: {
       show: (card) => board.show(card),
       drop: (repo, issue) => board.drop(repo, issue),
-      polled() {},
-      watch: () => ({ event() {}, end: () => ({}) }),
+      polled(repo, problem) {
+        metrics.polled(repo, problem === undefined);
+        pulse.polled(repo, problem);
+      },
+      watch: (run) => watchRun(run, { paths, readers, redact, log }),
     },
+    paths,
+    pulse,
+    health: () => pulse.health(),
+    metrics: () => metrics.text(board.cards(), pulse.health()),
   };
-}
-
-function eventFiles(settings: Settings, logDirectory: string, redact: Redact): Plugin {
-  const files = [
-    { sink: auditSink, path: settings.get(EVENT_LOG_PATH), name: 'events.jsonl' },
-    { sink: analyticsSink, path: settings.get(ANALYTICS_LOG_PATH), name: 'analytics.jsonl' },
-  ];
-  const sinks = files.flatMap(({ sink, path, name }) =>
-    path ? [sink(path === true ? join(logDirectory, name) : path, redact)] : [],
-  );
-  return definePlugin({ name: 'event-files', sinks });
 }
