@@ -70,6 +70,17 @@ export interface RunOptions {
   readonly timeoutMs: number;
 }
 
+/** How to ask a CLI whether it has a login, at no cost. */
+export interface LoginCheck {
+  /** With these it exits 0 if it has one. */
+  readonly args: readonly string[];
+  /** Output which says that it has none, whatever the exit status. */
+  readonly absent?: RegExp;
+  /** Whether it may have a key that the check does not look at. */
+  mayMiss?(env: Environment): boolean;
+  readonly fix: string;
+}
+
 /** How to drive one coding-agent CLI. The prompt goes to its stdin. */
 export interface Backend {
   /** The first word of an agent spec. `<NAME>_BIN` overrides the executable. */
@@ -79,6 +90,7 @@ export interface Backend {
   readonly env?: Readonly<Record<string, string>>;
   /** Where the CLI keeps its login, settings and sessions. Without this it has an empty home in the sandbox. */
   files?(env: Environment): AgentFiles;
+  readonly loginCheck?: LoginCheck;
   /** The arguments that follow the operator's own. */
   args(options: RunOptions): string[];
   /** The text for stdin, where that is not the bare prompt. */

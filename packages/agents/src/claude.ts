@@ -92,6 +92,7 @@ export const claude: Backend = {
   inherits: /^(ANTHROPIC|CLAUDE)_/,
   // Otherwise an `@path` in an issue would inline that file.
   env: { CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1' },
+  loginCheck: { args: ['auth', 'status'], fix: 'Run claude auth login, or set ANTHROPIC_API_KEY.' },
 
   files: ({ CLAUDE_CONFIG_DIR: folder }) => ({
     folder: folder ?? '.claude',

@@ -32,6 +32,11 @@ const SIGNATURES: Signatures = [
 export const codex: Backend = {
   name: 'codex',
   inherits: /^(OPENAI|CODEX)_/,
+  loginCheck: {
+    args: ['login', 'status'],
+    mayMiss: (env) => Object.keys(env).some((name) => /_(KEY|TOKEN)$/.test(name)),
+    fix: 'Run codex login, or set CODEX_API_KEY.',
+  },
 
   files: (env) => ({
     folder: env['CODEX_HOME'] ?? '.codex',

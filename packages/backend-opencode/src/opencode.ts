@@ -39,6 +39,13 @@ export const opencode: Backend = {
   // It could use any provider's key, and so is given none that was set for another CLI.
   inherits: /^OPENCODE_/,
   retryNotice: /message="stream error"/,
+  // Its config can hold a key too.
+  loginCheck: {
+    args: ['auth', 'list'],
+    absent: /\b0 credentials/,
+    mayMiss: () => true,
+    fix: 'Run opencode auth login.',
+  },
 
   files: ({ XDG_DATA_HOME: data = '.local/share', XDG_CONFIG_HOME: config = '.config', ...env }) => ({
     folder: `${data}/opencode`,
