@@ -58,6 +58,7 @@ export function connect(targets: readonly ConfiguredTarget[], shared: Shared, ho
       settings: own,
       slug,
       baseBranch,
+      webUrl: `${serverUrl}/${slug}`,
       worktreesDirectory,
       clone,
       github,

@@ -1,11 +1,12 @@
-import type { Settings } from '@org/config';
+import type { Setting, Settings } from '@org/config';
 import { PASS_ENV, type RepositorySetup } from '@org/engine';
 import { secretsIn } from '@org/processes';
-import { Registry } from '@org/registry';
-import { openLog, redactor, type Log, type LogLevel, type Redact } from '@org/telemetry';
+import { Registry, type Plugin } from '@org/registry';
+import { openLog, redactor, type Log, type LogLevel, type Redact, type Redactor } from '@org/telemetry';
 import { connect } from './connections.ts';
 import { loadEnvironment, logDirectoryOf, type Environment } from './environment.ts';
 import { secretsOfLogin } from './logins.ts';
+import { builtInPlugins } from './plugins.ts';
 import { describeProblems, preflight, type ConfiguredTarget } from './preflight.ts';
 import { openRecords, type Records } from './records/records.ts';
 import { HOST_NAME, SHUTDOWN_GRACE_SECONDS } from './settings.ts';
@@ -34,10 +35,7 @@ export async function withHost(
 ): Promise<number> {
   const { home, settings } = environment;
   const { plugins, targets, warnings, problems } = await preflight(environment);
-  const redact = redactor([
-    ...secretsOf(settings),
-    ...targets.flatMap((target) => [...secretsOfLogin(target.login), ...secretsOf(target.settings)]),
-  ]);
+  const redact = redactorFor(settings, targets, plugins);
   if (problems.length > 0) {
     process.stderr.write(redact([...warnings, describeProblems(problems)].join('\n')));
     return 1;
@@ -71,7 +69,20 @@ export async function withHost(
   return shutdown.exitCode() ?? code;
 }
 
-function secretsOf(settings: Settings): string[] {
+export function redactorFor(
+  settings: Settings,
+  targets: readonly ConfiguredTarget[],
+  plugins: readonly Plugin[] = builtInPlugins,
+): Redactor {
+  const declared = plugins.flatMap((plugin) => plugin.settings ?? []).filter(({ secret }) => secret);
+  return redactor([
+    ...secretsOf(settings, declared),
+    ...targets.flatMap((target) => [...secretsOfLogin(target.login), ...secretsOf(target.settings, declared)]),
+  ]);
+}
+
+function secretsOf(settings: Settings, declared: readonly Setting[]): string[] {
   const passed = settings.ifValid(PASS_ENV) ?? [];
-  return secretsIn(settings.variables, (name) => passed.includes(name));
+  const names = [...passed, ...declared.map(({ name }) => name)];
+  return secretsIn(settings.variables, (name) => names.includes(name));
 }

@@ -22,7 +22,7 @@ interface Search {
   readonly problems: Problem[];
 }
 
-const APP_SETTINGS = [GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY_FILE, GITHUB_APP_INSTALLATION_ID];
+export const APP_SETTINGS = [GITHUB_APP_ID, GITHUB_APP_PRIVATE_KEY_FILE, GITHUB_APP_INSTALLATION_ID];
 const NEW_KEY = "Generate a private key on the App's settings page, and give the path of that .pem file";
 
 /** Any App setting rules tokens out, so that half an App never falls back to somebody's own account. */
@@ -42,7 +42,7 @@ export function secretsOfLogin(login: Login): string[] {
   return [login.privateKey.trim(), ...(login.privateKey.match(/[\w+/=]{16,}/g) ?? [])];
 }
 
-function tokenPath(slug: string, settings: Settings): string {
+export function tokenPath(slug: string, settings: Settings): string {
   return settings.get(TOKEN_FILE) ?? join(homedir(), '.config', slug, 'token');
 }
 

@@ -19,8 +19,9 @@ export interface RepoSettings {
 }
 
 /** The host's settings under those of one repository. The file is the operator's, and never comes from a branch. */
-export function settingsFor(slug: string, { home, settings }: Environment): RepoSettings {
-  const path = join(settings.get(host.REPO_SETTINGS_DIR) ?? join(home, 'repos'), `${slug}.env`);
+export function settingsFor(slug: string, environment: Environment): RepoSettings {
+  const { settings } = environment;
+  const path = settingsPathOf(slug, environment);
   if (!existsSync(path)) return { settings, names: [], warnings: [], problems: [] };
 
   const { variables, warnings, problems } = readEnvFile(path);
@@ -30,4 +31,8 @@ export function settingsFor(slug: string, { home, settings }: Environment): Repo
   }));
   const layered = new Settings({ ...settings.variables, ...variables });
   return { settings: layered, path, names: Object.keys(variables), warnings, problems: [...problems, ...misplaced] };
+}
+
+export function settingsPathOf(slug: string, { home, settings }: Environment): string {
+  return join(settings.get(host.REPO_SETTINGS_DIR) ?? join(home, 'repos'), `${slug}.env`);
 }

@@ -33,7 +33,7 @@ export async function findTargets(settings: Settings, problems: Problem[]): Prom
   return targets;
 }
 
-async function singleEntry(settings: Settings, problems: Problem[]): Promise<RepoEntry[]> {
+export async function singleEntry(settings: Settings, problems: Problem[]): Promise<RepoEntry[]> {
   const clone = settings.get(TARGET_REPO_ROOT) ?? (await topOf(process.cwd())) ?? process.cwd();
   const isClone = await checkClone(clone, 'TARGET_REPO_ROOT', problems);
   if (settings.problems([REPO]).length > 0) return [];
@@ -51,7 +51,7 @@ async function singleEntry(settings: Settings, problems: Problem[]): Promise<Rep
   return slug ? [{ slug, clone, baseBranch, remote }] : [];
 }
 
-async function topOf(directory: string): Promise<string | undefined> {
+export async function topOf(directory: string): Promise<string | undefined> {
   const result = await new Git(directory).attempt(['rev-parse', '--show-toplevel']);
   return result.ok ? result.stdout.toString().trimEnd() : undefined;
 }
@@ -67,7 +67,7 @@ async function checkClone(clone: string, name: string, problems: Problem[]): Pro
   return isClone;
 }
 
-async function slugOf(git: Git, remote: string): Promise<string | undefined> {
+export async function slugOf(git: Git, remote: string): Promise<string | undefined> {
   const url = (await git.query(['config', '--get', `remote.${remote}.url`])) ?? '';
   const [, slug] = /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/]+:)([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
   try {
@@ -77,7 +77,7 @@ async function slugOf(git: Git, remote: string): Promise<string | undefined> {
   }
 }
 
-async function defaultBranchOf(git: Git, remote: string): Promise<string> {
+export async function defaultBranchOf(git: Git, remote: string): Promise<string> {
   const prefix = `refs/remotes/${remote}/`;
   const listing = await git.text([
     'for-each-ref',

@@ -14,6 +14,8 @@ export interface Setting<T = unknown> {
   readonly keepsBlank?: boolean;
   /** Another variable that must be set whenever this one is. */
   readonly needs?: string;
+  /** Its value is redacted wherever it turns up, and is left out of complaints about it. */
+  readonly secret?: boolean;
   readonly schema: v.GenericSchema<string, T>;
 }
 

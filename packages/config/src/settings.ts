@@ -58,5 +58,10 @@ function parse<T>(wanted: Setting<T>, given: string | undefined): Parsed<T> {
   const safe = text.replaceAll(/\/\/\S*@/g, '//***@');
   const shown = JSON.stringify(safe.length > MAX_SHOWN ? `${safe.slice(0, MAX_SHOWN)}…` : safe);
   const what = text === '' ? `${wanted.name} is not set.` : `${wanted.name} is ${shown}${cause && `: ${cause}`}.`;
-  return { problem: { what, fix: `Set it to ${wanted.expects}.` } };
+  return {
+    problem: {
+      what: wanted.secret && text ? `${wanted.name} is not valid.` : what,
+      fix: `Set it to ${wanted.expects}.`,
+    },
+  };
 }

@@ -176,7 +176,7 @@ export class ClaimedIssue {
   }
 
   emit(event: WorkflowEvent): void {
-    emit(this.repo, this.number, { stage: this.#reading?.stage.name, ...event });
+    emit(this.repo, this.number, { stage: this.#reading?.stage.name, ...event }, this.#reading?.record.title);
   }
 
   /** A pull request that we have just opened may not show yet. One that stays missing was never this issue's. */

@@ -1,12 +1,17 @@
-import { timestamp, type WorkflowEvent } from '@org/registry';
+import { timestamp, type SinkContext, type WorkflowEvent } from '@org/registry';
 import type { Observer } from './observer.ts';
 import type { Repository, RepositorySetup } from './repository.ts';
 
 /** Hands an event to every sink. A sink that fails is logged, and changes nothing else. */
-export function emit(repo: Repository, issue: number, event: WorkflowEvent): void {
+export function emit(repo: Repository, issue: number, event: WorkflowEvent, title?: string): void {
+  const context: SinkContext = {
+    setting: (wanted) => repo.settings.get(wanted),
+    title: title && repo.redact(title),
+    url: issue ? `${repo.webUrl}/issues/${issue}` : repo.webUrl,
+  };
   const record = { ...event, ts: timestamp(Date.now()), repo: repo.slug, issue };
   for (const sink of repo.registry.sinks) {
-    const deliver = async (): Promise<void> => sink(record, { setting: (wanted) => repo.settings.get(wanted) });
+    const deliver = async (): Promise<void> => sink(record, context);
     const delivery = deliver()
       .catch((error: unknown) => {
         repo.log.channel('events').warn(`The event ${event.event} was not recorded: ${messageOf(error)}`);

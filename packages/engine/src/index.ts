@@ -5,10 +5,11 @@ export type { Observer, RunStart, RunWatch } from './observer.ts';
 export type { RepositorySetup } from './repository.ts';
 export {
   AGENT_SPECS,
+  ALLOWED_ISSUE_AUTHORS,
   executableSetting,
+  HITL_HANDLE,
   MAX_COST_PER_DAY_USD,
   PASS_ENV,
-  PLUGIN_TIMEOUT,
   POLL_INTERVAL,
 } from './settings.ts';
 export { cleanUp } from './maintenance/maintenance.ts';

@@ -11,6 +11,8 @@ import { ALLOWED_ISSUE_AUTHORS } from './settings.ts';
 export interface RepositorySetup {
   readonly slug: string;
   readonly baseBranch: string;
+  /** The repository's page. */
+  readonly webUrl: string;
   readonly github: GitHubRepository;
   readonly clone: Clone;
   readonly worktreesDirectory: string;

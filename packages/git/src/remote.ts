@@ -89,6 +89,12 @@ export class Remote {
     return { kind: 'refused', cause: [rejection, result.stderr].filter(Boolean).join('\n') };
   }
 
+  /** Throws unless the token may push. A dry run logs in as a push does, and sends nothing. */
+  async checkPushAccess(): Promise<void> {
+    const flags = ['--dry-run', '--no-follow-tags', '--recurse-submodules=no'];
+    this.#checked(await this.#run((url) => ['push', ...flags, url, `:${refOf('orchestrator/dry-run')}`]));
+  }
+
   /** The keys in the clone's configuration that make it unsafe to send the token. */
   async unsafeSettings(): Promise<string[]> {
     const keys = await this.git.query(['config', '--includes', '--name-only', '--get-regexp', TRANSPORT_KEYS]);

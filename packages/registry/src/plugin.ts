@@ -115,8 +115,15 @@ export interface Command {
 
 export type EventRecord = WorkflowEvent & { readonly ts: string; readonly repo: string; readonly issue: number };
 
+export interface SinkContext extends Configured {
+  /** The issue's title, redacted, if it has been read. */
+  readonly title?: string;
+  /** The issue's page, or the repository's for an event about no issue. */
+  readonly url: string;
+}
+
 /** A sink that fails is logged, and changes no decision. */
-export type Sink = (record: EventRecord, configured: Configured) => Eventually<void>;
+export type Sink = (record: EventRecord, context: SinkContext) => Eventually<void>;
 
 export interface Plugin {
   readonly name: string;
