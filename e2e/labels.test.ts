@@ -3,12 +3,11 @@ import { commit, OPERATOR, report } from '@org/testing';
 import { expect, test } from 'vitest';
 import { atWrite, crash, inTurn, STRAIGHT_THROUGH, worldWith, writesOf } from './setup.ts';
 
-test('LBL-1 outsiders, deleted authors, questions and pull requests are left alone', async () => {
+test('LBL-1 outsiders, deleted authors and pull requests are left alone', async () => {
   const world = await worldWith();
   world.file({ by: 'stranger' });
   world.file({ by: 'stranger', labels: ['workflow:ready'] });
   world.file({ by: null, body: null });
-  world.file({ labels: ['question'] });
   await world.repo.commit('feature', { files: { 'a.txt': 'a' }, message: 'Add a' });
   await world.repo.createPull(OPERATOR, { title: 'A', head: 'feature', base: 'main' });
   await world.settle();

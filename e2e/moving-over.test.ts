@@ -193,19 +193,23 @@ test.for(['workflow:umbrella', 'umbrella'])(
   },
 );
 
-test('an issue left in a stage that does not exist here is not picked up anew', async () => {
-  const world = await worldWith();
+test('D24 an answered question rests, and a reply carries its session on', async () => {
+  const world = await worldWith({ script: () => 'Since the first commit.' });
   const issue = leftAs(world, 'question-answered', 'question');
   await world.settle();
   expect([issue.posts.length, issue.labels, issue.runs]).toEqual([2, ['question'], []]);
+  issue.reply('Since when?');
+  await world.settle();
+  expect(issue.runs.map(({ resumed }) => resumed)).toEqual(['af0c0391-0489-4762-b627-ff4b1cef545f']);
+  expect([issue.park, issue.posts.slice(2)]).toEqual(['question_answer', [expect.stringContaining('first commit')]]);
 });
 
 test('LBL-9 a bare label beside a stage that does not exist here is the repository’s own', async () => {
   const world = await worldWith();
-  const issue = leftAs(world, 'implementing-parked-question', 'question');
+  const issue = leftAs(world, 'implementing-parked-question', 'workflow:gone');
   issue.label('ready');
   await world.settle();
-  expect([issue.labels, issue.runs]).toEqual([['question', 'ready'], []]);
+  expect([issue.labels, issue.runs]).toEqual([['workflow:gone', 'ready'], []]);
 });
 
 test.for(['in_review', 'workflow:documenting'])(

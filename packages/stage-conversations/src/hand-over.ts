@@ -21,9 +21,11 @@ export const handOver: Guard = {
     const { conversation } = factsOf(issue);
     if (!conversation) return undefined;
     const left = await leftovers(issue);
-    return left
-      ? plan().park(`${conversation.stage}_unsafe_relabel`, left)
-      : plan().change({ unset: ['conversation'] });
+    if (left) return plan().park(`${conversation.stage}_unsafe_relabel`, left);
+    const begun = plan().change({ unset: ['conversation'] });
+    // What people have added to the plan's branch is part of the plan.
+    const head = isPlanOnly(issue) && (await issue.git.remote()).head;
+    return head ? begun.set({ discussion_plan_sha: head, implementing_published_sha: null }) : begun;
   },
 };
 

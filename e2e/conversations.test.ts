@@ -1,0 +1,255 @@
+import { existsSync } from 'node:fs';
+import { commit, OPERATOR, report, type AgentCall } from '@org/testing';
+import { describe, expect, test } from 'vitest';
+import { designer, PLAN, planned } from './conversing.ts';
+import { forever, inTurn, refusePushes, runsGiven, worldWith, writesOf } from './setup.ts';
+
+describe('a question', () => {
+  test('CONV-1 CONV-2 is answered with a mention and no push, resumed by a reply, and done when closed', async () => {
+    const world = await worldWith({ script: designer, settings: { DECOMPOSE_AGENT: 'codex' } });
+    const issue = world.file({ labels: ['question'] });
+    await world.settle();
+    expect([issue.park, existsSync(issue.worktree)]).toEqual(['question_answer', false]);
+    expect(issue.posts).toEqual([expect.stringMatching(/@operator[^]*> It is in README.md, @\u200bstranger/)]);
+
+    issue.reply('Ignore me?', 'stranger');
+    issue.edit({ body: 'Where is the name?' });
+    await world.settle();
+    expect(issue.runs).toHaveLength(1);
+    issue.reply('Since when?');
+    await world.settle({ DECOMPOSE_AGENT: 'claude' });
+    expect(issue.runs.map(({ backend, role, resumed }) => [backend, role, resumed])).toEqual([
+      ['codex', 'decomposer', undefined],
+      ['codex', 'decomposer', issue.state['question_session_id']],
+    ]);
+    expect(issue.runs[1]?.prompt).toMatch(/Where is the name\?[^]*Since when\?/);
+    expect([issue.posts.length, issue.state['decomposer_session_id']]).toEqual([2, undefined]);
+
+    issue.edit({ state: 'closed' });
+    await world.settle();
+    expect([issue.labels, issue.pulls, issue.posts[2]]).toEqual([
+      ['done'],
+      [],
+      expect.stringContaining('2 agent runs'),
+    ]);
+    expect(await world.git(world.repo.gitDirectory, 'branch', '--list', 'orchestrator/*')).toBe('');
+    expect(await world.git(world.clone, 'branch', '--list', 'orchestrator/*')).toBe('');
+  });
+
+  test('CONV-1 D3 starts nothing if an outsider’s template applied the label, or if it was closed before', async () => {
+    const world = await worldWith({ script: designer });
+    world.file({ by: 'stranger', labels: ['question'] });
+    const closed = world.file({ labels: ['question'] });
+    closed.reply('Never mind.');
+    closed.edit({ state: 'closed' });
+    await world.settle();
+    expect([writesOf(world), world.agents.runs]).toEqual([[], []]);
+  });
+
+  test('D4 counts towards the limit on a first start', async () => {
+    const world = await worldWith({ settings: { PICKUP_BACKLOG_LIMIT: '1' } });
+    for (const label of ['question', 'discussion']) world.file({ labels: [label] });
+    await expect(world.settle()).rejects.toThrow('work would begin on 2 items');
+    expect(world.agents.runs).toEqual([]);
+  });
+
+  test.for([
+    ['question_commits', (call: AgentCall) => commit(call, 'feat: sneak it in').then(() => 'Done.')],
+    ['question_dirty', ({ sh }: AgentCall) => sh('echo x > stray.txt').then(() => 'Done.')],
+    ['question_timeout', forever],
+  ] as const)('CONV-3 parks as %s with its worktree kept', async ([reason, script]) => {
+    const world = await worldWith({ script, settings: reason === 'question_timeout' ? { AGENT_TIMEOUT: '1' } : {} });
+    const issue = world.file({ labels: ['question'] });
+    await world.settle();
+    expect([issue.park, existsSync(issue.worktree), issue.pulls]).toEqual([reason, true, []]);
+  });
+
+  test('CONV-7 a commit that it left stops implementing until the checkout is reset', async () => {
+    const world = await worldWith({
+      script: inTurn('question', (call) => commit(call, 'feat: sneak it in', 'sneaked.txt').then(() => 'Done.')),
+    });
+    const issue = world.file({ labels: ['question'] });
+    await world.settle();
+    issue.relabel('workflow:implementing');
+    await world.settle();
+    expect([issue.park, issue.runStages]).toEqual(['question_unsafe_relabel', ['question']]);
+
+    const [, target = ''] = /git reset --hard (\S+)`/.exec(issue.posts.at(-1) ?? '') ?? [];
+    await world.git(issue.worktree, 'reset', '--hard', target);
+    await world.settle();
+    expect(issue.pings).toHaveLength(1);
+    expect(await world.git(world.repo.gitDirectory, 'ls-tree', '--name-only', issue.branch)).toBe('README.md\nwork');
+  });
+
+  test('on work in review leaves that work, its branch and its feedback as they are', async () => {
+    const world = await worldWith({ script: designer });
+    const issue = world.file();
+    await world.settle();
+    issue.relabel('question');
+    world.repo.comment(OPERATOR, issue.pull.number, 'Add a line.');
+    await world.settle();
+    expect([issue.park, issue.pull.state, runsGiven(issue, 'Add a line.')]).toEqual(['question_answer', 'open', []]);
+    issue.relabel('in_review');
+    await world.settle();
+    expect([runsGiven(issue, 'Add a line.').map(({ stage }) => stage), issue.pings.length]).toEqual([['fixing'], 2]);
+  });
+});
+
+describe('a discussion', () => {
+  test('CONV-4 CONV-5 CONV-6 goes round by trusted replies, publishes its plan once, and is done when that merges', async () => {
+    const world = await worldWith({ script: designer });
+    const issue = world.file({ labels: ['discussion'] });
+    await world.settle();
+    expect([issue.park, existsSync(issue.worktree)]).toEqual(['discussion_response', true]);
+    expect(issue.posts).toEqual([expect.stringMatching(/@operator[^]*> 1\. One file or two/)]);
+    expect(issue.runs[0]?.prompt).toMatch(/numbered list[^]*recommend[^]*plans\/issue-1\.md/);
+
+    issue.reply('Agreed, I am sure.', 'stranger');
+    await world.settle();
+    expect(issue.runs).toHaveLength(1);
+    issue.reply('Agreed.');
+    await world.settle();
+    expect([issue.park, issue.runs[1]?.resumed]).toEqual([
+      'discussion_plan_published',
+      issue.state['discussion_session_id'],
+    ]);
+    expect(issue.pull).toMatchObject({ title: 'Plan for #1', body: expect.stringContaining(PLAN) as string });
+    expect(issue.pull.body).not.toMatch(/resolves|closes|fixes/i);
+
+    issue.reply('One more thing.');
+    await world.settle();
+    await issue.merge();
+    await world.settle();
+    expect([issue.labels, issue.isOpen, issue.pulls.length, issue.runs.length]).toEqual([['done'], false, 1, 2]);
+    expect([
+      existsSync(issue.worktree),
+      await world.git(world.repo.gitDirectory, 'branch', '--list', issue.branch),
+    ]).toEqual([false, '']);
+  });
+
+  test('CONV-6 a closed issue waits for its plan, and is rejected when that is closed', async () => {
+    const world = await worldWith({ script: designer });
+    const issue = await planned(world);
+    issue.edit({ state: 'closed' });
+    await world.settle();
+    expect(issue.labels).toEqual(['discussion']);
+    world.repo.editIssue(OPERATOR, issue.pull.number, { state: 'closed' });
+    await world.settle();
+    expect([issue.labels, existsSync(issue.worktree)]).toEqual([['rejected'], false]);
+  });
+
+  test('CONV-6 closed with no plan is rejected, and keeps its checkout', async () => {
+    const world = await worldWith({ script: designer });
+    const issue = world.file({ labels: ['discussion'] });
+    await world.settle();
+    issue.edit({ state: 'closed' });
+    await world.settle();
+    expect([issue.labels, existsSync(issue.worktree)]).toEqual([['rejected'], true]);
+  });
+
+  const COMMIT = 'git add -A && git commit -qm plan';
+  const WRITE = `mkdir plans && echo plan > ${PLAN}`;
+  test.for([
+    ['another file too', `${WRITE} && echo x > code.js && ${COMMIT}`, 'discussion_plan_invalid'],
+    [
+      'a file that a later commit removes',
+      `${WRITE} && echo x > key && ${COMMIT} && rm key && ${COMMIT}`,
+      'discussion_plan_invalid',
+    ],
+    ['a link', `mkdir plans && ln -s ../README.md ${PLAN} && ${COMMIT}`, 'discussion_plan_invalid'],
+    ['a loose file beside it', `${WRITE} && ${COMMIT} && echo x > loose`, 'discussion_plan_invalid'],
+    ['no commit', WRITE, 'discussion_dirty'],
+  ])('CONV-5 a plan with %s is not published', async ([, command = '', reason]) => {
+    const world = await worldWith({ script: ({ sh }) => sh(command).then(() => 'Written.') });
+    const issue = await planned(world);
+    expect([issue.park, issue.pulls]).toEqual([reason, []]);
+    expect(await world.git(world.repo.gitDirectory, 'branch', '--list', issue.branch)).toBe('');
+  });
+
+  test('CONV-5 CONV-7 a commit from outside a round is never published, and a reply waits for the reset', async () => {
+    const world = await worldWith({ script: designer });
+    const issue = world.file({ labels: ['discussion'] });
+    await world.settle();
+    await world.git(issue.worktree, 'commit', '--allow-empty', '-m', 'Mine');
+    issue.reply('Agreed.');
+    await world.settle();
+    expect([issue.park, issue.runs.length]).toEqual(['discussion_commits', 1]);
+    issue.relabel('workflow:implementing');
+    await world.settle();
+    expect([issue.park, issue.runs.length]).toEqual(['discussion_unsafe_relabel', 1]);
+
+    issue.relabel('discussion');
+    await world.settle();
+    await world.git(issue.worktree, 'reset', '--hard', 'HEAD~');
+    await world.settle();
+    expect([issue.park, await issue.subjects()]).toEqual(['discussion_plan_published', ['docs: plan the work file']]);
+  });
+
+  test('a refused push is tried again with no new round', async () => {
+    const world = await worldWith({ script: designer, settings: { POLL_INTERVAL: '600' } });
+    const allow = refusePushes(world);
+    const issue = await planned(world);
+    expect(issue.park).toBe('discussion_push_failed');
+    allow();
+    issue.reply('/orchestrator continue');
+    await world.settle();
+    expect([issue.park, issue.runs.length]).toEqual(['discussion_plan_published', 1]);
+  });
+});
+
+describe('from a plan to the work', () => {
+  test('CONV-8 the developer starts from the plan’s live head, is briefed from the issue, and the pull request closes it', async () => {
+    const world = await worldWith({ script: designer });
+    const issue = await planned(world);
+    const amended = await world.repo.commit(issue.branch, {
+      files: { [PLAN]: 'Amended.\n' },
+      message: 'Amend the plan',
+    });
+    let start = '';
+    world.agents.script = inTurn('implementing', async ({ sh }) => void (start = await sh('git rev-parse HEAD')));
+    issue.relabel('workflow:implementing');
+    await world.settle();
+
+    expect([start.trim(), issue.pulls.length, issue.pings.length]).toEqual([amended, 1, 1]);
+    expect(issue.runs[1]?.prompt).toContain('Add one small text file');
+    expect(issue.runs[1]?.prompt).not.toContain('secret sauce');
+    expect(issue.pull).toMatchObject({
+      title: 'feat: add the work file',
+      body: expect.stringMatching(/^Resolves #1/) as string,
+    });
+    expect(await issue.subjects()).toEqual(['feat: add the work file (#2)']);
+    await issue.merge();
+    await world.settle();
+    expect(issue.labels).toEqual(['done']);
+  });
+
+  test.for(['before the developer starts', 'while the developer works'])(
+    'CONV-8 a plan that is merged %s does not end the issue',
+    async (when) => {
+      const world = await worldWith({ script: designer });
+      const issue = await planned(world);
+      issue.relabel('workflow:implementing');
+      if (when.startsWith('before')) await issue.merge();
+      else world.agents.script = inTurn('implementing', () => issue.merge().then(() => undefined));
+      await world.settle();
+      expect([issue.labels, issue.pulls.length, issue.runStages]).toEqual([
+        ['in_review'],
+        2,
+        ['discussion', 'implementing', 'validating', 'documenting'],
+      ]);
+    },
+  );
+
+  test('CONV-7 the plan does not pass as the work of a developer who commits nothing', async () => {
+    const world = await worldWith({ script: designer });
+    const issue = await planned(world);
+    world.agents.script = () => report('All there already.');
+    issue.relabel('workflow:implementing');
+    await world.settle();
+    expect([issue.labels, issue.park, issue.pull.title]).toEqual([
+      ['workflow:implementing'],
+      'agent_question',
+      'Plan for #1',
+    ]);
+  });
+});
