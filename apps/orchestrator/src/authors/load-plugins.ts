@@ -1,6 +1,6 @@
 import { runInNewContext } from 'node:vm';
-import type { Problem } from '@org/config';
-import { guarded, PLUGIN_TIMEOUT } from '@org/engine';
+import type { Problem, Setting } from '@org/config';
+import { corePlugin, guarded } from '@org/engine';
 import type { Plugin } from '@org/registry';
 import type { Environment } from '../environment.ts';
 import { PLUGINS } from '../settings.ts';
@@ -9,6 +9,8 @@ import { pluginApi, type PluginFactory } from './factory-api.ts';
 import { faultsOfShape } from './plugin-shape.ts';
 
 export type { PluginFactory };
+
+const PLUGIN_TIMEOUT = corePlugin.settings?.find(({ name }) => name === 'PLUGIN_TIMEOUT') as Setting<number>;
 
 /** Loads the operator's own plugins, in order. Whatever is wrong goes into `problems`, and later faults to `warn`. */
 export async function loadPlugins(

@@ -113,6 +113,7 @@ const setting = shape<Setting>({
   fallback: text,
   shownDefault: v.optional(text),
   keepsBlank: flag,
+  secret: flag,
   needs: v.optional(name),
   schema,
 });
