@@ -28,6 +28,8 @@ const accessToken = v.pipe(
   v.transform((row): Minted => ({ token: row.token, expiresAt: row.expires_at })),
 );
 
+const granted = v.object({ permissions: v.record(v.string(), v.string()) });
+
 /** A GitHub App, which signs its own requests with its key, and mints tokens for its installations. */
 export class GitHubApp {
   readonly #client: GitHubClient;
@@ -46,6 +48,7 @@ export class GitHubApp {
     return {
       ...this.#renewing(async () => this.#mint(id ?? (await this.#find(slugs)))),
       account: () => this.#account(),
+      permissions: async (slug) => (await this.#client.get(`/repos/${slug}/installation`, granted)).permissions,
       ifRejected: `GitHub rejected a new token of the App ${this.options.appId} (401). Check its installation.`,
     };
   }

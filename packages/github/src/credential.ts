@@ -8,6 +8,8 @@ export interface Credential {
   discard?(token: string): void;
   /** Whom the token stands for, if `GET /user` would not say. */
   account?(): Promise<Account>;
+  /** What an App's installation on a repository was granted, such as `issues: 'write'`. */
+  permissions?(slug: string): Promise<Readonly<Record<string, string>>>;
   /** What to tell the operator when it is rejected for good. */
   readonly ifRejected: string;
 }
