@@ -28,7 +28,7 @@ const accessToken = v.pipe(
   v.transform((row): Minted => ({ token: row.token, expiresAt: row.expires_at })),
 );
 
-const granted = v.object({ permissions: v.record(v.string(), v.string()) });
+const installed = v.object({ id: v.number(), permissions: v.optional(v.record(v.string(), v.string()), {}) });
 
 /** A GitHub App, which signs its own requests with its key, and mints tokens for its installations. */
 export class GitHubApp {
@@ -48,7 +48,7 @@ export class GitHubApp {
     return {
       ...this.#renewing(async () => this.#mint(id ?? (await this.#find(slugs)))),
       account: () => this.#account(),
-      permissions: async (slug) => (await this.#client.get(`/repos/${slug}/installation`, granted)).permissions,
+      permissions: async (slug) => (await this.#client.get(`/repos/${slug}/installation`, installed)).permissions,
       ifRejected: `GitHub rejected a new token of the App ${this.options.appId} (401). Check its installation.`,
     };
   }
@@ -69,7 +69,7 @@ export class GitHubApp {
   /** Looked up for each token, since installing the App again changes the id. */
   async #find(slugs: readonly string[]): Promise<number> {
     for (const slug of slugs) {
-      const found = await unlessGone(this.#client.get(`/repos/${slug}/installation`, v.object({ id: v.number() })));
+      const found = await unlessGone(this.#client.get(`/repos/${slug}/installation`, installed));
       if (found) return found.id;
     }
     const message = `The App ${this.options.appId} is not installed on ${slugs.join(' or ')}. Install it there.`;

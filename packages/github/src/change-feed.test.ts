@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { ChangeFeed, REQUESTS_PER_POLL } from './change-feed.ts';
+import { ChangeFeed, REQUESTS_PER_POLL, type PollOptions } from './change-feed.ts';
 import { pass, scenario, type Scenario } from './test/scenario.ts';
 
 /** Takes the starting point, and returns a poll that gives the numbers that changed. */
-async function watch({ github }: Scenario) {
+async function watch({ github }: Scenario, first?: PollOptions) {
   const feed = new ChangeFeed(github);
-  expect((await feed.poll()).numbers.size).toBe(0);
-  return async () => [...(await feed.poll()).numbers].toSorted((a, b) => a - b);
+  expect((await feed.poll(first)).numbers.size).toBe(0);
+  return async (options?: PollOptions) => [...(await feed.poll(options)).numbers].toSorted((a, b) => a - b);
 }
 
 test('an idle poll is a fixed number of 304s', async () => {
@@ -77,7 +77,7 @@ test('a change survives a poll in which another feed failed', async () => {
   const world = await scenario();
   const poll = await watch(world);
   world.repo.addLabel('ann', 1, 'bug');
-  world.forge.intercept = ({ path }) => (path.endsWith('/pulls') ? { status: 502 } : undefined);
+  world.forge.intercept = ({ path }) => (path.endsWith('/pulls/comments') ? { status: 502 } : undefined);
   await expect(poll()).rejects.toMatchObject({ failure: 'unreachable' });
   world.forge.intercept = undefined;
   expect(await poll()).toEqual([1]);
@@ -91,4 +91,56 @@ test('a change is seen once reads have caught up with it', async () => {
   expect(await poll()).toEqual([]);
   pass(10_000);
   expect(await poll()).toEqual([1]);
+});
+
+test.each([true, false])('a quiet poll reads one feed, and the rest catch up (quiet at first: %s)', async (quiet) => {
+  const world = await scenario();
+  const { repo } = world;
+  const { id } = repo.comment('ann', 1, 'Before');
+  pass(3_600_000);
+  const poll = await watch(world, { quiet });
+  repo.editComment(id, 'After');
+  repo.createIssue('ann', { title: 'Second' });
+  world.statuses();
+  expect(await poll({ quiet: true })).toEqual([2]);
+  pass(3_600_000);
+  expect(await poll({ quiet: true })).toEqual([]);
+  expect(world.statuses()).toEqual([200, 304]);
+  expect(await poll()).toEqual([1]);
+  expect(await poll()).toEqual([]);
+});
+
+test('the comments of a long quiet spell are not paged through, but those at its end are', async () => {
+  const world = await scenario();
+  const { forge, repo } = world;
+  repo.createIssue('ann', { title: 'Second' });
+  const { id } = repo.comment('ann', 2, 'Before');
+  const poll = await watch(world, { quiet: true });
+  const chat = (count: number) => Array.from({ length: count }, () => repo.comment('ann', 1, 'Chat'));
+  chat(500);
+  pass(3_600_000);
+  repo.editComment(id, 'After');
+  pass(60_000);
+  chat(120);
+  await poll({ quiet: true });
+  expect(await poll()).toEqual([1, 2]);
+  expect(forge.requests.filter(({ path }) => path.endsWith('/issues/comments'))).toHaveLength(2);
+});
+
+test('while issues keep changing, their feed stands in for two others, for half a minute', async () => {
+  const world = await scenario();
+  const { repo } = world;
+  repo.createIssue('ann', { title: 'Second' });
+  const { id } = repo.comment('ann', 2, 'Before');
+  const poll = await watch(world);
+  const pollAfterComment = () => {
+    pass(10_000);
+    repo.comment('ann', 1, 'More');
+    return poll();
+  };
+  repo.editComment(id, 'After');
+  world.statuses();
+  expect([await pollAfterComment(), await pollAfterComment()]).toEqual([[1], [1]]);
+  expect(world.statuses().filter((status) => status !== 304)).toHaveLength(2);
+  expect(await pollAfterComment()).toEqual([1, 2]);
 });

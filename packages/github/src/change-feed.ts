@@ -1,13 +1,14 @@
-import { createHash } from 'node:crypto';
-import type * as v from 'valibot';
+import * as v from 'valibot';
+import { digestOf, Feed, type Row } from './feed.ts';
 import * as model from './models.ts';
 import type { IssueRecord } from './models.ts';
 import type { GitHubRepository } from './repository.ts';
 
-/** How far behind the newest row a feed is read again, since rows can turn up late. */
-const OVERLAP_MS = 5 * 60_000;
 const NEWEST_FIRST = 'sort=updated&direction=desc';
+/** How long the issues feed may stand in for those that change with it. */
+const STAND_IN_MS = 30_000;
 
+/** At most, while nothing changes. */
 export const REQUESTS_PER_POLL = 4;
 
 export interface Changes {
@@ -17,67 +18,47 @@ export interface Changes {
   readonly numbers: ReadonlySet<number>;
 }
 
-interface Row {
-  readonly number: number;
-  readonly updatedAt: number;
+export interface PollOptions {
+  /** Nothing is under way, so only an issue's own row can matter. The other feeds catch up at the next full poll. */
+  readonly quiet?: boolean;
 }
 
 /** What changed in a repository since the last poll. It is a hint: some changes show in no feed. */
 export class ChangeFeed {
   readonly #issues: Feed<IssueRecord>;
-  readonly #others: readonly Feed<Row>[];
+  readonly #inline: Feed<Row>;
+  /** These add only what leaves an issue's row alone, such as the edit of a comment. */
+  readonly #details: readonly Feed<Row>[];
+  #detailsReadAt = -Infinity;
 
-  constructor(repository: GitHubRepository) {
+  constructor(private readonly repository: GitHubRepository) {
     this.#issues = new Feed(repository, `issues?state=all&${NEWEST_FIRST}`, model.issue);
-    this.#others = [
-      new Feed<Row>(repository, `pulls?state=all&${NEWEST_FIRST}`, model.pull),
-      new Feed<Row>(repository, `issues/comments?${NEWEST_FIRST}`, model.feedComment),
-      new Feed<Row>(repository, `pulls/comments?${NEWEST_FIRST}`, model.feedComment),
+    this.#inline = new Feed(repository, `pulls/comments?${NEWEST_FIRST}`, digested(model.feedComment));
+    this.#details = [
+      new Feed(repository, `pulls?state=all&${NEWEST_FIRST}`, digested(model.pull)),
+      new Feed(repository, `issues/comments?${NEWEST_FIRST}`, digested(model.feedComment)),
     ];
   }
 
-  /** The first poll only marks the starting point. No feed advances unless all were read. */
-  async poll(): Promise<Changes> {
-    const [issues, ...others] = await Promise.all([this.#issues.read(), ...this.#others.map((feed) => feed.read())]);
-    const changed = issues.advance();
-    const rows = [...changed, ...others.flatMap((reading) => reading.advance())];
-    return { issues: changed, numbers: new Set(rows.map((row) => row.number)) };
+  /** The first poll only marks the starting point. No feed advances unless all that were due were read. */
+  async poll({ quiet = false }: PollOptions = {}): Promise<Changes> {
+    const [issues, inline] = await Promise.all([this.#issues.read(), quiet ? undefined : this.#inline.read()]);
+    // Whatever changed the issues feed has most likely changed these too, and each would be charged for old news.
+    const standsIn = issues.rows.length > 0 && Date.now() - this.#detailsReadAt < STAND_IN_MS;
+    const details = quiet || standsIn ? [] : await Promise.all(this.#details.map((feed) => feed.read()));
+
+    const readings = [issues, ...(inline ? [inline] : []), ...details];
+    for (const reading of readings) reading.advance();
+    if (quiet) for (const feed of [this.#inline, ...this.#details]) feed.skipTo(this.repository.client.serverNow());
+    if (quiet || !standsIn) this.#detailsReadAt = Date.now();
+    return { issues: issues.rows, numbers: new Set(readings.flatMap(({ rows }) => rows.map((row) => row.number))) };
   }
 }
 
-class Feed<T extends Row> {
-  #seen?: { readonly digests: ReadonlySet<string>; readonly horizon: number; readonly firstPage: T[] };
-
-  constructor(
-    private readonly repository: GitHubRepository,
-    private readonly path: string,
-    private readonly schema: v.GenericSchema<unknown, T>,
-  ) {}
-
-  async read(): Promise<{ advance(): T[] }> {
-    const seen = this.#seen;
-    const pages: T[][] = [];
-    for await (const page of this.repository.client.pages(`${this.repository.path}/${this.path}`, this.schema)) {
-      // The client hands back the same array for a 304.
-      if (page === seen?.firstPage) return { advance: () => [] };
-      pages.push(page);
-      if (!seen || (page.at(-1)?.updatedAt ?? 0) < seen.horizon) break;
-    }
-    return {
-      advance: () => {
-        const rows = pages.flat().map((row) => ({ row, digest: digestOf(row) }));
-        const horizon = (rows[0]?.row.updatedAt ?? 0) - OVERLAP_MS;
-        this.#seen = { digests: new Set(rows.map(({ digest }) => digest)), horizon, firstPage: pages[0] ?? [] };
-        if (!seen) return [];
-        return rows
-          .filter(({ row, digest }) => row.updatedAt >= seen.horizon && !seen.digests.has(digest))
-          .map(({ row }) => row);
-      },
-    };
-  }
-}
-
-/** Timestamps are whole seconds, so rows are compared by content. */
-function digestOf(row: Row): string {
-  return createHash('sha1').update(JSON.stringify(row)).digest('base64');
+/** Keeps of a row only what tells whether it has changed, since a page of comments can be megabytes. */
+function digested<T extends Row>(schema: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, Row> {
+  return v.pipe(
+    schema,
+    v.transform((row) => ({ number: row.number, updatedAt: row.updatedAt, digest: digestOf(row) })),
+  );
 }

@@ -57,6 +57,31 @@ describe('reads', () => {
     expect(statuses()).toEqual([201, 200, 304]);
   });
 
+  test('that are asked for together share one request', async () => {
+    const { github, statuses } = await scenario();
+    await Promise.all([github.issue(1), github.issue(1), github.issue(1)]);
+    expect(statuses()).toEqual([200]);
+  });
+
+  test('never share a request that may have been answered before our own write', async () => {
+    const { forge, github, statuses } = await scenario();
+    let release = () => {};
+    const isHeld = new Promise<void>((held) => {
+      forge.intercept = () => {
+        forge.intercept = undefined;
+        return { drop: 'after', meanwhile: () => new Promise((resolve) => ((release = resolve), held())) };
+      };
+    });
+    const early = github.issue(1).catch(() => 'lost');
+    await isHeld;
+    await github.addLabel(1, 'bug');
+    const late = Promise.all([github.issue(1), github.issue(1)]);
+    release();
+    expect(await late).toMatchObject([{ labels: ['bug'] }, { labels: ['bug'] }]);
+    expect(await early).toBe('lost');
+    expect(statuses()).toEqual([200, 'dropped', 200]);
+  });
+
   test.each(['issue', 'comments'] as const)('fail on a cut body, and do not cache it (%s)', async (read) => {
     const { forge, repo, github, statuses } = await scenario();
     const before = await github[read](1);

@@ -1,25 +1,19 @@
 import { composePaginateRest } from '@octokit/plugin-paginate-rest';
-import { LRUCache } from 'lru-cache';
 import * as v from 'valibot';
 import type { Credential } from './credential.ts';
+import { DiskCache } from './disk-cache.ts';
 import { downloadTail } from './download.ts';
-import { GitHubError } from './errors.ts';
 import { MAX_LIST_CHARACTERS, MAX_LIST_PAGES, tooLarge } from './limits.ts';
 import { account, type Account } from './models.ts';
-import { Transport, type Reply, type Request, type TransportOptions } from './transport.ts';
+import { PageCache, validated, type Page, type Schema } from './page-cache.ts';
+import { SharedReads } from './shared-reads.ts';
+import { Transport, type Request, type TransportOptions } from './transport.ts';
 
 export const PAGE_SIZE = 100;
-const CACHE_CHARACTERS = 32_000_000;
 
-type Schema<T> = v.GenericSchema<unknown, T>;
-
-interface Page<T> {
-  readonly data: T;
-  /** The length of `data` as JSON. */
-  readonly size: number;
-  /** A new token voids it, which costs one full reply and needs no care here. */
-  readonly etag?: string;
-  readonly link?: string;
+export interface ClientOptions extends TransportOptions {
+  /** Keeps the replies across restarts. Processes and credentials can share it, but agents must not reach it. */
+  readonly cacheDirectory?: string;
 }
 
 interface ListOptions {
@@ -32,15 +26,18 @@ interface ListOptions {
 export class GitHubClient {
   readonly credential: Credential;
   readonly #transport: Transport;
-  readonly #cache = new LRUCache<string, Page<unknown>>({
-    maxSize: CACHE_CHARACTERS,
-    sizeCalculation: (page, url) => url.length + page.size,
-  });
+  readonly #cache: PageCache;
+  readonly #reads = new SharedReads<Page<unknown>>();
   #viewer?: Promise<Account>;
 
-  constructor(options: TransportOptions) {
-    this.credential = options.credential;
+  constructor(options: ClientOptions) {
+    const { apiUrl, credential, cacheDirectory } = options;
+    this.credential = credential;
     this.#transport = new Transport(options);
+    const token = credential.lasting?.();
+    this.#cache = new PageCache(
+      cacheDirectory && token ? new DiskCache(cacheDirectory, `${apiUrl} ${token}`) : undefined,
+    );
   }
 
   serverNow(): number {
@@ -56,6 +53,7 @@ export class GitHubClient {
     return this.#viewer;
   }
 
+  /** A client must read each path by one schema, since what it keeps in memory is the validated form. */
   async get<T>(path: string, schema: Schema<T>): Promise<T> {
     return (await this.#read(path, schema)).data;
   }
@@ -86,37 +84,27 @@ export class GitHubClient {
 
   /** The end of a text that the API hands out through a short-lived link. */
   async downloadTail(path: string): Promise<string> {
-    const { headers, data } = await this.#transport.send({ method: 'GET', url: path, wantsLocation: true });
-    return headers['location'] ? downloadTail(new URL(String(headers['location']))) : String(data);
+    const { headers, body } = await this.#transport.send({ method: 'GET', url: path, wantsLocation: true });
+    return headers['location'] ? downloadTail(new URL(String(headers['location']))) : body;
   }
 
   /** `readableAt` names where the written thing can be read back, which lets that read be a free one. */
   async write<T>(request: Request, schema: Schema<T>, readableAt?: (written: T) => string): Promise<T> {
     const reply = await this.#transport.send(request);
-    const data = validated(schema, reply.data, request.url);
-    if (readableAt && reply.headers['etag']) this.#cache.set(readableAt(data), pageOf(data, reply.headers));
+    const data = validated(schema, reply, request.url);
+    if (readableAt && reply.headers['etag']) this.#cache.set(readableAt(data), data, reply);
     return data;
   }
 
-  async #read<T>(
-    url: string,
-    schema: Schema<T>,
-    unchanged?: (page: Page<T>, url: string) => Page<T>,
-  ): Promise<Page<T>> {
-    const cached = this.#cache.get(url) as Page<T> | undefined;
-    const reply = await this.#transport.send({ method: 'GET', url, etag: cached?.etag });
-    if (reply.status === 304 && cached) return unchanged?.(cached, url) ?? cached;
-
-    // Validated first: a body that was cut short still comes with its ETag.
-    const data = validated(schema, reply.data, url);
-    const page = pageOf(data, reply.headers);
-    this.#cache.set(url, page);
-    return page;
+  #read<T>(url: string, schema: Schema<T>, unchanged?: (page: Page<T>, url: string) => Page<T>): Promise<Page<T>> {
+    const revalidate = async (): Promise<Page<T>> => {
+      const cached = this.#cache.get(url, schema);
+      const reply = await this.#transport.send({ method: 'GET', url, etag: cached?.etag });
+      if (reply.status === 304 && cached) return unchanged?.(cached, url) ?? cached;
+      return this.#cache.set(url, validated(schema, reply, url), reply);
+    };
+    return this.#reads.read(url, revalidate) as Promise<Page<T>>;
   }
-}
-
-function pageOf<T>(data: T, { etag, link }: Reply['headers']): Page<T> {
-  return { data, size: JSON.stringify(data).length, etag: etag?.toString(), link: link?.toString() };
 }
 
 /** An unchanged page says nothing of later ones, so a full page that used to be the last may not be any more. */
@@ -130,11 +118,4 @@ function probePast<T>(page: Page<T[]>, url: string): Page<T[]> {
 
 function withQuery(path: string, query: string): string {
   return `${path}${path.includes('?') ? '&' : '?'}${query}`;
-}
-
-function validated<T>(schema: Schema<T>, data: unknown, url: string): T {
-  const result = v.safeParse(schema, data);
-  if (result.success) return result.output;
-  const place = v.getDotPath(result.issues[0]) ?? 'its body';
-  throw new GitHubError('unreachable', `The reply for ${url} is cut short or not GitHub's (see ${place}).`);
 }

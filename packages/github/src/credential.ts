@@ -10,6 +10,8 @@ export interface Credential {
   account?(): Promise<Account>;
   /** What an App's installation on a repository was granted, such as `issues: 'write'`. */
   permissions?(slug: string): Promise<Readonly<Record<string, string>>>;
+  /** The token itself, if it outlasts this process. ETags end with their token, so only its replies are saved. */
+  readonly lasting?: () => string;
   /** What to tell the operator when it is rejected for good. */
   readonly ifRejected: string;
 }
@@ -17,6 +19,7 @@ export interface Credential {
 export function fixedToken(token: string): Credential {
   return {
     token: () => Promise.resolve(token),
+    lasting: () => token,
     ifRejected: 'GitHub rejected the token (401). Put a valid one in GITHUB_TOKEN or in the token file.',
   };
 }

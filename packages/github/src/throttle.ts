@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { GitHubError } from './errors.ts';
+import { Pace } from './pace.ts';
 
-const WRITE_SPACING_MS = 1000;
 const CREATIONS_PER_HOUR = 500;
 const HOUR_MS = 3_600_000;
 const UNPACED_CONCURRENCY = 16;
@@ -13,9 +12,12 @@ export type Headers = Readonly<Record<string, string | number | undefined>>;
 /** Keeps one credential inside GitHub's limits. A limit reply pauses every request that shares it. */
 export class Throttle {
   readonly #requests: LimitFunction;
+  /** Two queues, so that a write never waits behind more than one read. */
+  readonly #reads = pLimit(1);
   readonly #writes = pLimit(1);
+  readonly #pace = new Pace();
   #creations: number[] = [];
-  #lastWrite = 0;
+  #creationsAnnouncedAt = 0;
   #pausedUntil = 0;
   #blindPauses = 0;
 
@@ -28,14 +30,21 @@ export class Throttle {
 
   /** Throws while paused and does not wait, since whatever a write was decided on is stale after a long pause. */
   run<T>(method: string, send: () => Promise<T>): Promise<T> {
-    const admit = (): Promise<T> =>
-      this.#requests(() => (Date.now() < this.#pausedUntil ? Promise.reject(limited(this.#pausedUntil)) : send()));
-    if (!this.paced || method === 'GET') return admit();
-    return this.#writes(async () => {
-      if (method === 'POST') this.#countCreation();
-      await sleep(Math.max(0, this.#lastWrite + WRITE_SPACING_MS - Date.now()));
-      this.#lastWrite = Date.now();
-      return admit();
+    if (!this.paced) {
+      return this.#requests(() => {
+        this.#assertOpen();
+        return send();
+      });
+    }
+    const isWrite = method !== 'GET';
+    return (isWrite ? this.#writes : this.#reads)(async () => {
+      if (isWrite) await this.#pace.afterLastWrite();
+      return this.#requests(async () => {
+        this.#assertOpen();
+        if (method === 'POST') this.#countCreation();
+        await this.#pace.spend(isWrite);
+        return send();
+      });
     });
   }
 
@@ -44,26 +53,41 @@ export class Throttle {
     const exhausted = String(headers['x-ratelimit-remaining']) === '0';
     const retryAfter = Number(headers['retry-after']);
     const isLimit = status === 429 || (status === 403 && (exhausted || retryAfter >= 0 || /rate limit/i.test(message)));
+    const untilReset = exhausted ? Number(headers['x-ratelimit-reset']) * 1000 - serverNow : Number.NaN;
     if (!isLimit) {
       this.#blindPauses = 0;
+      // The next request would be refused, and GitHub may ban an account that keeps being refused.
+      if (this.paced && untilReset > 0) this.#pause(untilReset);
       return;
     }
-    const untilReset = exhausted ? Number(headers['x-ratelimit-reset']) * 1000 - serverNow : Number.NaN;
     const named = [retryAfter * 1000, untilReset].find(Number.isFinite);
-    const alreadyPaused = Date.now() < this.#pausedUntil;
     // Requests that were already in flight met the same limit, so they do not lengthen the back-off.
-    if (alreadyPaused && named === undefined) throw limited(this.#pausedUntil);
-    const pause = named ?? Math.min(HOUR_MS, FIRST_BLIND_PAUSE_MS * 2 ** this.#blindPauses++);
-    this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + Math.max(pause, 1000));
-    if (!alreadyPaused) this.onPause(this.#pausedUntil);
+    if (named === undefined) this.#assertOpen();
+    this.#pause(named ?? Math.min(HOUR_MS, FIRST_BLIND_PAUSE_MS * 2 ** this.#blindPauses++));
     throw limited(this.#pausedUntil);
   }
 
+  #assertOpen(): void {
+    if (Date.now() < this.#pausedUntil) throw limited(this.#pausedUntil);
+  }
+
+  #pause(milliseconds: number): void {
+    const isNews = Date.now() >= this.#pausedUntil;
+    this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + Math.max(milliseconds, 1000));
+    if (isNews) this.onPause(this.#pausedUntil);
+  }
+
+  /** Reads go on. At the limit, room comes back a request at a time, so it is announced only once an hour. */
   #countCreation(): void {
-    this.#creations = this.#creations.filter((at) => at > Date.now() - HOUR_MS);
-    const [oldest = 0] = this.#creations;
-    if (this.#creations.length >= CREATIONS_PER_HOUR) throw limited(oldest + HOUR_MS);
-    this.#creations.push(Date.now());
+    const hourAgo = Date.now() - HOUR_MS;
+    this.#creations = this.#creations.filter((at) => at > hourAgo);
+    if (this.#creations.length < CREATIONS_PER_HOUR) return void this.#creations.push(Date.now());
+    const until = (this.#creations[0] ?? 0) + HOUR_MS;
+    if (this.#creationsAnnouncedAt <= hourAgo) {
+      this.#creationsAnnouncedAt = Date.now();
+      this.onPause(until);
+    }
+    throw limited(until);
   }
 }
 

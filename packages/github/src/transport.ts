@@ -1,11 +1,10 @@
 import { Octokit } from '@octokit/core';
 import type { Credential } from './credential.ts';
 import { GitHubError, type GitHubFailure } from './errors.ts';
-import { boundedFetch } from './limits.ts';
+import { leanFetch } from './http.ts';
 import { Moves } from './moves.ts';
 import { Throttle, type Headers } from './throttle.ts';
 
-const TIMEOUT_MS = 30_000;
 const MAX_REDIRECTS = 3;
 
 export interface TransportOptions {
@@ -18,6 +17,13 @@ export interface TransportOptions {
 export interface Reply {
   readonly status: number;
   readonly headers: Headers;
+  /** Unparsed, and empty unless the request succeeded. */
+  readonly body: string;
+  /** What GitHub says of a failure. */
+  readonly message: string;
+}
+
+interface OctokitReply extends Pick<Reply, 'status' | 'headers'> {
   readonly data: unknown;
 }
 
@@ -62,7 +68,7 @@ export class Transport {
     const reply = await this.#throttle.run(request.method, () => this.#authenticated(request, url));
     if (reply.status < 300 || reply.status === 304 || (request.wantsLocation && reply.status === 302)) return reply;
 
-    // Followed by hand: fetch would repeat a POST as a GET after a 301, and report success.
+    // With the same method, since a POST that is repeated as a GET would pass for a success.
     const { location } = reply.headers;
     if (reply.status < 400 && location !== undefined && redirects < MAX_REDIRECTS) {
       const target = new URL(String(location), url);
@@ -70,7 +76,7 @@ export class Transport {
       return this.send({ ...request, url: target.href }, redirects + 1);
     }
     if (reply.status === 401) throw new GitHubError('unauthorized', this.options.credential.ifRejected, undefined, 401);
-    const message = `GitHub answered ${reply.status} to ${request.method} ${url.pathname}: ${messageOf(reply.data)}`;
+    const message = `GitHub answered ${reply.status} to ${request.method} ${url.pathname}: ${reply.message}`;
     throw new GitHubError(failureOf(reply.status), message, undefined, reply.status);
   }
 
@@ -85,7 +91,7 @@ export class Transport {
   }
 
   async #exchange({ method, body, etag }: Request, url: URL, token: string): Promise<Reply> {
-    const reply: Reply = await this.octokit
+    const reply: OctokitReply = await this.octokit
       .request({
         method,
         url: url.href,
@@ -95,9 +101,9 @@ export class Transport {
           'x-github-api-version': '2022-11-28',
           ...(etag && { 'if-none-match': etag }),
         },
-        request: { fetch: boundedFetch, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) },
+        request: { fetch: leanFetch, parseSuccessResponseBody: false },
       })
-      .catch((error: Error & { response?: Reply }) => {
+      .catch((error: Error & { response?: OctokitReply }) => {
         if (error.response) return error.response;
         if (error.cause instanceof GitHubError) throw error.cause;
         throw new GitHubError(
@@ -105,10 +111,12 @@ export class Transport {
           `${this.#origin} cannot be reached (${error.message || 'no connection'}).`,
         );
       });
-    const serverTime = Date.parse(String(reply.headers['date']));
+    const { status, headers, data } = reply;
+    const serverTime = Date.parse(String(headers['date']));
     if (!Number.isNaN(serverTime)) this.#clockOffset = serverTime - Date.now();
-    this.#throttle.observe(reply.status, reply.headers, messageOf(reply.data), this.serverNow());
-    return reply;
+    const message = messageOf(data);
+    this.#throttle.observe(status, headers, message, this.serverNow());
+    return { status, headers, message, body: status < 300 ? String(data) : '' };
   }
 }
 
