@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startForge, type Fate } from '@org/local-forge';
@@ -98,20 +99,18 @@ test('GIT-1 a wrong token fails without a prompt', async () => {
   await expect(new Remote(git, url, 'expired').heads(['main'])).rejects.toThrow('Authentication failed');
 });
 
-test('GIT-2 the askpass script is owner-only, holds no token, and is gone afterwards', async () => {
+test('GIT-2 while git talks, the token is in no argument, and there is no file for a kill to leave', async () => {
   const temporary = mkdtempSync(join(root, 'tmp'));
   vi.stubEnv('TMPDIR', temporary);
   let seen;
   forge.intercept = ({ login }) => {
-    const directory = join(temporary, readdirSync(temporary)[0] ?? '');
-    const script = join(directory, 'askpass');
-    const modes = [directory, script].map((path) => statSync(path).mode & 0o777);
-    seen = { login, modes, holdsToken: readFileSync(script, 'utf8').includes(token) };
+    const commands = execFileSync('ps', ['-Aww', '-o', 'args='], { encoding: 'utf8' }).split('\n');
+    const ours = commands.filter((command) => command.includes(url)).join('\n');
+    seen = { login, runs: ours.includes('ls-remote'), showsToken: ours.includes(token), files: readdirSync(temporary) };
     return undefined;
   };
   await remote.heads(['main']);
-  expect(seen).toEqual({ login: 'bot', modes: [0o700, 0o700], holdsToken: false });
-  expect(readdirSync(temporary)).toEqual([]);
+  expect(seen).toEqual({ login: 'bot', runs: true, showsToken: false, files: [] });
 });
 
 async function configure(key: string, value: string) {

@@ -1,11 +1,7 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { GitError, type Git, type GitResult } from './git.ts';
 
-const ASKPASS = `#!/bin/sh
-case "$1" in Username*) echo x-access-token ;; *) printf '%s\\n' "$ORCHESTRATOR_GIT_TOKEN" ;; esac
-`;
+/** Inline, because a script on disk would be left behind whenever the process is killed. */
+const CREDENTIAL_HELPER = String.raw`!f() { printf 'username=x-access-token\npassword=%s\n' "$REMOTE_TOKEN"; }; f`;
 
 /** Settings of the clone that could send the token elsewhere. Agents can write them. */
 const TRANSPORT_KEYS = String.raw`^(url\..*\.(push)?insteadof|http\..*|core\.(askpass|gitproxy)|remote\..*://.*)$`;
@@ -25,7 +21,7 @@ export type PushResult =
   | { readonly kind: 'moved' }
   | { readonly kind: 'refused'; readonly cause: string };
 
-/** A token that can change while the daemon runs. */
+/** A token that can change while it is in use. */
 export interface TokenSource {
   token(): Promise<string>;
   /** Told of a token that the remote rejected. If it is there, the command is tried once more. */
@@ -39,7 +35,7 @@ export interface MovingAddress {
   refresh(): Promise<unknown>;
 }
 
-/** A repository over HTTP. The token reaches git through a short-lived askpass script. */
+/** A repository over HTTP. The token reaches git through its environment, never a URL or a file. */
 export class Remote {
   constructor(
     private readonly git: Git,
@@ -133,22 +129,14 @@ export class Remote {
   }
 
   async #runWith(token: string, args: readonly string[]): Promise<GitResult> {
-    const directory = await mkdtemp(join(tmpdir(), 'orchestrator-askpass-'));
-    try {
-      const script = join(directory, 'askpass');
-      await writeFile(script, ASKPASS, { mode: 0o700 });
-      const env = {
-        GIT_ASKPASS: script,
-        ORCHESTRATOR_GIT_TOKEN: token,
-        GIT_ALLOW_PROTOCOL: 'http:https',
-        GIT_HTTP_LOW_SPEED_LIMIT: '1',
-        GIT_HTTP_LOW_SPEED_TIME: '120',
-      };
-      const result = await this.git.attempt(args, { env });
-      return { ...result, stderr: result.stderr.replaceAll(token, '***') };
-    } finally {
-      await rm(directory, { recursive: true, force: true });
-    }
+    const env = {
+      REMOTE_TOKEN: token,
+      GIT_ALLOW_PROTOCOL: 'http:https',
+      GIT_HTTP_LOW_SPEED_LIMIT: '1',
+      GIT_HTTP_LOW_SPEED_TIME: '120',
+    };
+    const result = await this.git.attempt(['-c', `credential.helper=${CREDENTIAL_HELPER}`, ...args], { env });
+    return { ...result, stderr: result.stderr.replaceAll(token, '***') };
   }
 
   #checked(result: GitResult): string {
