@@ -1,5 +1,12 @@
 import { join } from 'node:path';
 import { configDefaults, defineConfig } from 'vitest/config';
+import tsconfig from './tsconfig.base.json' with { type: 'json' };
+
+/** What is published points its `exports` at built files. Inside the checkout, those names lead to the source. */
+const alias = Object.entries(tsconfig.compilerOptions.paths).map(([find, paths]) => ({
+  find,
+  replacement: join(import.meta.dirname, ...paths),
+}));
 
 /** Slow suites, each in files named `*.<suite>.test.ts`, which run only under `--mode <suite>`. */
 const SUITES = ['fleet', 'install'];
@@ -10,8 +17,7 @@ export default defineConfig(({ mode }) => {
     test: {
       include: [`{packages,apps,tools,e2e,examples,plugins}/**/*${suffix}.test.ts`],
       exclude: [...configDefaults.exclude, ...others.map((suite) => `**/*.${suite}.test.ts`)],
-      // The examples import the product by its name, as outside authors do.
-      alias: { 'orchestrator/testing': join(import.meta.dirname, 'packages/testing/src/index.ts') },
+      alias,
       pool: 'forks',
       maxWorkers: 2,
       // Journeys start real daemons, git servers and agents.

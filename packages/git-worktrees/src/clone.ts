@@ -1,6 +1,7 @@
+import { resolve } from 'node:path';
 import { Git, History, refOf, Remote, type Identity, type MovingAddress, type TokenSource } from '@org/git';
-import type { Sandbox } from '@org/sandbox';
 import pLimit from 'p-limit';
+import type { Confiner } from './confiner.ts';
 import { GitDirectory } from './git-directory.ts';
 import { Worktree } from './worktree.ts';
 
@@ -8,11 +9,12 @@ export interface CloneOptions {
   readonly directory: string;
   /** Names the tracking refs, `refs/remotes/<remoteName>/…`. The remote's own URL is never used. */
   readonly remoteName: string;
-  readonly url: string | MovingAddress;
-  readonly token: string | TokenSource;
+  /** An HTTP or HTTPS address. Only `remote` and `remoteHeads` need it, and the token. */
+  readonly url?: string | MovingAddress;
+  readonly token?: string | TokenSource;
   readonly identity: Identity;
   /** Confines everything that runs in a worktree. */
-  readonly sandbox?: Sandbox;
+  readonly sandbox?: Confiner;
 }
 
 /** A local clone that many worktrees share. */
@@ -20,7 +22,6 @@ export class Clone {
   readonly git: Git;
   readonly gitDirectory: GitDirectory;
   readonly history: History;
-  readonly remote: Remote;
   /** Fetches and changes to the list of worktrees take git locks, so they go one at a time. */
   readonly exclusively = pLimit(1);
 
@@ -28,12 +29,18 @@ export class Clone {
     this.git = new Git(options.directory);
     this.gitDirectory = new GitDirectory(this.git);
     this.history = new History(this.git, options.identity);
-    this.remote = new Remote(this.git, options.url, options.token);
+  }
+
+  get remote(): Remote {
+    const { url, token } = this.options;
+    if (url === undefined || token === undefined)
+      throw new Error('To reach its remote, give the clone a url and a token.');
+    return new Remote(this.git, url, token);
   }
 
   /** A worktree on `branch`, or a detached one. It need not exist yet. */
   worktree(directory: string, branch?: string): Worktree {
-    return new Worktree(this, directory, branch);
+    return new Worktree(this, resolve(directory), branch);
   }
 
   trackingRef(branch: string): string {

@@ -14,9 +14,9 @@ export function recordOf(worktree: string): string {
   return realpathSync(record);
 }
 
-/** Our folder in a worktree's record. The sandbox covers it, so nothing there is an agent's doing. */
+/** Our folder in a worktree's record. The sandbox covers it, so nothing confined can write there. */
 export function notesOf(worktree: string): string {
-  const notes = join(recordOf(worktree), 'orchestrator');
+  const notes = join(recordOf(worktree), 'confinement');
   mkdirSync(notes, { recursive: true });
   return notes;
 }

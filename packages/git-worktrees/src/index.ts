@@ -1,3 +1,5 @@
+export { GitError, RemoteError } from '@org/git';
 export { Clone, type CloneOptions } from './clone.ts';
-export { Worktree, type Checkout } from './worktree.ts';
+export type { Access, Confiner } from './confiner.ts';
 export { trackedFilesOf } from './tracked-files.ts';
+export { Worktree, type Checkout } from './worktree.ts';

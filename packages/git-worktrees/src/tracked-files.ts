@@ -11,7 +11,7 @@ const inTurn = pLimit(1);
 export function trackedFilesOf(clone: string): Promise<string> {
   return inTurn(async () => {
     const git = new Git(clone);
-    const root = join(await commonDirectoryOf(git), 'orchestrator-tracked');
+    const root = join(await commonDirectoryOf(git), 'tracked-files');
     const files = join(root, 'files');
     await mkdir(files, { recursive: true });
     const env = { GIT_INDEX_FILE: join(root, 'index'), GIT_WORK_TREE: files };

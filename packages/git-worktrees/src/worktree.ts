@@ -2,8 +2,9 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { mkdir, rename, rm, rmdir } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Git, GitError, refOf } from '@org/git';
-import type { Access, Confinement, Mount } from '@org/sandbox';
+import type { Confinement, Mount } from '@org/sandbox';
 import type { Clone } from './clone.ts';
+import type { Access } from './confiner.ts';
 import { recordOf } from './git-directory.ts';
 import { LentBranch } from './lent-branch.ts';
 
@@ -119,7 +120,7 @@ export class Worktree {
   async force(commits: readonly string[]): Promise<void> {
     await this.#withBranch(async (branch) => {
       const git = this.#gitIn(this.directory, branch);
-      // Not asked of git, which would follow a link that an agent left under a lock's name.
+      // Not asked of git, which would follow a link that something confined left under a lock's name.
       for (const lock of ['index.lock', 'HEAD.lock']) await rm(join(recordOf(this.directory), lock), { force: true });
       await git.attempt(['rebase', '--quit']);
       await git.text(['clean', '--quiet', '--force', '--', '.merge_file_*']);
@@ -129,13 +130,16 @@ export class Worktree {
   }
 
   /** Runs something that may work and commit here. `access` is asked for only if there is a sandbox. */
-  async confined<T>(access: () => Promise<Access>, run: (confinement: Confinement) => Promise<T>): Promise<T> {
+  async confined<T, A extends Access>(
+    access: () => Promise<A>,
+    run: (confinement: Confinement) => Promise<T>,
+  ): Promise<T> {
     const { sandbox } = this.clone.options;
     if (!sandbox) return run({ wrapper: [], env: {} });
-    const { mounts, agent } = await access();
+    const asked = await access();
     const own = await this.clone.gitDirectory.mountsFor(this.directory);
     return this.#withBranch((branch) =>
-      run(sandbox.confine(this.directory, { agent, mounts: [...mounts, ...own, ...branch] })),
+      run(sandbox.confine(this.directory, { ...asked, mounts: [...asked.mounts, ...own, ...branch] })),
     );
   }
 

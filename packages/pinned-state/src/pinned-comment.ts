@@ -54,7 +54,15 @@ export class PinnedComment {
   constructor(
     private readonly marker: string,
     private readonly store: CommentStore,
-  ) {}
+  ) {
+    if (!/^[\w.:-]+$/.test(marker) || marker.startsWith('-')) {
+      throw new Error(`${JSON.stringify(marker)} cannot mark a comment. Use one word, such as "my-tool-state".`);
+    }
+  }
+
+  async read(): Promise<Pinned | Damaged> {
+    return this.find(await this.store.list());
+  }
 
   holdsState(comment: StoredComment): boolean {
     return decode(this.marker, comment.body) !== undefined;
@@ -103,7 +111,7 @@ export class PinnedComment {
   }
 
   async #reread(base: Pinned): Promise<Pinned | Damaged> {
-    if (base.id === undefined) return this.find(await this.store.list());
+    if (base.id === undefined) return this.read();
     const comment = await this.store.get(base.id);
     return this.find(comment ? [comment] : []);
   }

@@ -8,12 +8,17 @@ const SHEBANG = '#!/usr/bin/env node\n';
 export interface BuildOptions {
   /** Also delete what earlier builds left. A program still running from `dist` may yet load those chunks. */
   readonly clean: boolean;
+  /** Also write the libraries' declarations, which takes several times as long as the rest. */
+  readonly types?: boolean;
+  /** Where the files go, in place of `<root>/dist`. */
+  readonly dist?: string;
 }
 
 /** Builds the programs into `<root>/dist`. Whoever starts one meanwhile gets the old build or the new, whole. */
 export async function build(root: string, programs: readonly Program[], options: BuildOptions): Promise<void> {
-  const dist = join(root, 'dist');
-  const files = (await Promise.all(programs.map((program) => bundle(root, program)))).flat();
+  const { dist = join(root, 'dist') } = options;
+  const files = (await Promise.all(programs.map((program) => bundle(root, dist, program)))).flat();
+  if (options.types) files.push(...(await (await import('./declarations.ts')).declarationsOf(root, dist, programs)));
   const entries = new Map(programs.map((program) => [join(dist, `${program.name}.js`), program]));
 
   // Chunks first: an entry must never name a chunk that is not there yet.

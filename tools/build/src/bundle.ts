@@ -1,12 +1,20 @@
-import { build, type BuildOptions, type OutputFile } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
 
 export interface Program {
   /** The entry module, relative to the repository root. */
   readonly entry: string;
   /** The path in `dist`, without its extension. */
   readonly name: string;
-  /** An executable unless it says otherwise. A page runs in the browser, and its styles go in a file beside it. */
-  readonly kind?: 'library' | 'page';
+  /**
+   * An executable unless it says otherwise. `types` is a library with nothing to run. A page runs in the browser, and
+   * its styles go in a file beside it.
+   */
+  readonly kind?: 'library' | 'types' | 'page';
+}
+
+export interface BuiltFile {
+  readonly path: string;
+  readonly text: string;
 }
 
 // Bundled CommonJS dependencies expect these names, which an ES module lacks.
@@ -30,12 +38,12 @@ const FOR_NODE: BuildOptions = {
 const FOR_BROWSER: BuildOptions = { platform: 'browser', target: 'es2022', minify: true };
 
 /** Bundles one program in memory. Programs share no chunks. */
-export async function bundle(root: string, { entry, name, kind }: Program): Promise<OutputFile[]> {
+export async function bundle(root: string, dist: string, { entry, name, kind }: Program): Promise<BuiltFile[]> {
   const { outputFiles } = await build({
     ...(kind === 'page' ? FOR_BROWSER : FOR_NODE),
     absWorkingDir: root,
     entryPoints: { [name]: `./${entry}` },
-    outdir: 'dist',
+    outdir: dist,
     bundle: true,
     format: 'esm',
     write: false,

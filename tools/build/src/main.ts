@@ -8,13 +8,13 @@ const ROOT = resolve(import.meta.dirname, '../../..');
 const PROGRAMS: readonly Program[] = [
   { name: 'orchestrator', entry: 'apps/orchestrator/src/main.ts' },
   { name: 'demo', entry: 'tools/demo/src/main.ts' },
-  { name: 'plugin', entry: 'apps/orchestrator/src/authors/published-types.ts', kind: 'library' },
+  { name: 'plugin', entry: 'apps/orchestrator/src/authors/published-types.ts', kind: 'types' },
   { name: 'testing', entry: 'packages/testing/src/index.ts', kind: 'library' },
   { name: 'dashboard-worker', entry: 'apps/dashboard/src/worker/main.ts' },
   { name: 'dashboard/app', entry: 'apps/dashboard/src/client/main.tsx', kind: 'page' },
 ];
 
-const { values } = parseArgs({ options: { clean: { type: 'boolean', default: false } } });
+const { values } = parseArgs({ options: { clean: { type: 'boolean', default: false }, types: { type: 'boolean' } } });
 
 try {
   await build(

@@ -10,6 +10,8 @@ const Manifest = v.object({
   optionalDependencies: Dependencies,
   peerDependencies: Dependencies,
   devDependencies: Dependencies,
+  /** Development dependencies that the source may import, because packing bundles them in. */
+  inlinedDependencies: v.optional(v.array(v.string()), []),
   nx: v.optional(v.object({ tags: v.optional(v.array(v.string()), []) }), {}),
 });
 type Manifest = v.InferOutput<typeof Manifest>;
@@ -54,12 +56,13 @@ function readManifest(root: string, path: string): Manifest {
 
 function packageOf(manifestPath: string, manifest: Manifest): Package {
   const { name, nx, dependencies, optionalDependencies, peerDependencies, devDependencies } = manifest;
+  const inlined = manifest.inlinedDependencies;
   return {
     name,
     directory: posix.dirname(manifestPath),
     manifestPath,
     tags: nx.tags,
-    dependencies: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
-    devDependencies: Object.keys(devDependencies),
+    dependencies: [...Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }), ...inlined],
+    devDependencies: Object.keys(devDependencies).filter((dependency) => !inlined.includes(dependency)),
   };
 }
