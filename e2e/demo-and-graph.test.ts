@@ -35,16 +35,15 @@ test('an interrupted demo tidies up', async () => {
   expect(readdirSync(home)).toEqual([]);
 });
 
-test("the graph shows a plugin's stages: inserted, ending and unconnected", async () => {
+test("the graph shows a plugin's inserted stage and its own ending", async () => {
   const { code, stdout } = await graphWith(
     { name: 'audit', insert: { after: 'validating', before: 'documenting' }, transitions: ['shelved'] },
     { name: 'shelved', traits: { terminal: true } },
-    { name: 'aside' },
   );
   const lines = stdout.split('\n').map((line) => line.trim());
   expect([code, lines[0]]).toEqual([0, 'stateDiagram-v2']);
   expect(lines).toEqual(
-    expect.arrayContaining(['validating --> audit', 'audit --> documenting', 'audit --> shelved', 'aside']),
+    expect.arrayContaining(['validating --> audit', 'audit --> documenting', 'audit --> shelved', 'shelved --> [*]']),
   );
   expect(lines).not.toContain('validating --> documenting');
   expect(lines).not.toContain('audit --> rejected');

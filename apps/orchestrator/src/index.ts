@@ -1,1 +1,2 @@
 export { builtInPlugins } from './plugins.ts';
+export { stateDiagramOf } from './authors/state-diagram.ts';

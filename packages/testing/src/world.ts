@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { startForge, type Forge, type Repo } from '@org/local-forge';
 import type { Script } from './agent-call.ts';
+import { BUILT_CLI } from './built-cli.ts';
 import { Daemon, type Exit } from './daemon.ts';
 import { IssueView, BOT, OPERATOR } from './issue-view.ts';
 import { PLANTED_SECRET } from './script.ts';
@@ -15,8 +16,8 @@ import { ScriptedAgents } from './scripted-agents.ts';
 export type Variables = Record<string, string | undefined>;
 
 export interface WorldOptions {
-  /** The built CLI. */
-  readonly cli: string;
+  /** Defaults to the CLI that this package came with. */
+  readonly cli?: string;
   readonly settings?: Variables;
   readonly script?: Script;
   readonly files?: Record<string, string>;
@@ -66,7 +67,7 @@ export class World {
     };
   }
 
-  static async create(options: WorldOptions): Promise<World> {
+  static async create(options: WorldOptions = {}): Promise<World> {
     const directory = await realpath(await mkdtemp(join(tmpdir(), 'orchestrator-')));
     const agents = new ScriptedAgents(join(directory, 'bin'));
     agents.script = options.script;
@@ -111,7 +112,10 @@ export class World {
 
   /** Starts the CLI in the first repository's clone. */
   start(args: readonly string[] = ['serve'], settings: Variables = {}): Daemon {
-    const daemon = new Daemon(this.options.cli, args, { cwd: this.clone, env: { ...this.settings, ...settings } });
+    const daemon = new Daemon(this.options.cli ?? BUILT_CLI, args, {
+      cwd: this.clone,
+      env: { ...this.settings, ...settings },
+    });
     this.daemons.push(daemon);
     return daemon;
   }

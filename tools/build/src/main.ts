@@ -7,7 +7,6 @@ import type { Program } from './bundle.ts';
 const ROOT = resolve(import.meta.dirname, '../../..');
 const PROGRAMS: readonly Program[] = [
   { name: 'orchestrator', entry: 'apps/orchestrator/src/main.ts' },
-  { name: 'demo', entry: 'tools/demo/src/main.ts' },
   { name: 'plugin', entry: 'apps/orchestrator/src/authors/published-types.ts', kind: 'types' },
   { name: 'testing', entry: 'packages/testing/src/index.ts', kind: 'library' },
   { name: 'dashboard-worker', entry: 'apps/dashboard/src/worker/main.ts' },

@@ -1,4 +1,4 @@
-import { builtInPlugins } from '@org/cli';
+import { builtInPlugins, stateDiagramOf } from '@org/cli';
 import { Registry, type Park } from '@org/registry';
 
 const registry = new Registry(builtInPlugins);
@@ -22,12 +22,8 @@ function stages(): string {
   return table(['Label', 'Meaning'], rows);
 }
 
-/** The endings are left out: an arrow to each from every stage would bury the rest. */
 function graph(): string {
-  const arrows = registry.stages.flatMap(({ name, exits }) =>
-    [...exits].filter((exit) => !registry.stage(exit).traits.terminal).map((exit) => `  ${name} --> ${exit}`),
-  );
-  return ['```mermaid', 'stateDiagram-v2', ...arrows, '```'].join('\n');
+  return ['```mermaid', stateDiagramOf(registry), '```'].join('\n');
 }
 
 function endingsOf(reason: string, { endsOn, replyTo, heals, retries }: Park): string {

@@ -1,3 +1,10 @@
 import type { CAC } from 'cac';
 
-export function authorsCommands(_cli: CAC): void {}
+export function authorsCommands(cli: CAC): void {
+  cli
+    .command('demo', 'Watch one issue go from filing to done, with scripted agents and no account')
+    .action(async () => (await import('./demo.ts')).narrateDemo());
+  cli
+    .command('graph', 'Print the workflow, with the stages of your plugins, as a Mermaid state diagram')
+    .action(async () => (await import('./graph.ts')).printGraph());
+}

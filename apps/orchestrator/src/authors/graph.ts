@@ -9,7 +9,7 @@ import { stateDiagramOf } from './state-diagram.ts';
 export async function printGraph(): Promise<number> {
   const environment = loadEnvironment();
   const problems = [...environment.problems];
-  const registry = new Registry([...builtInPlugins, ...(await loadPlugins(environment.settings, problems))]);
+  const registry = new Registry([...builtInPlugins, ...(await loadPlugins(environment, problems))]);
   problems.push(...registry.problems);
   if (problems.length > 0) {
     process.stderr.write(describeProblems(problems));

@@ -6,7 +6,7 @@ export function stateDiagramOf(registry: Registry): string {
     !registry.stage(exit).traits.terminal || exit === next || transitions.includes(exit);
   const lines = registry.stages.flatMap((stage) => {
     const arrows = [...stage.exits].filter((exit) => isDrawn(stage, exit)).map((exit) => `${stage.name} --> ${exit}`);
-    return arrows.length > 0 ? arrows : [stage.traits.terminal ? `${stage.name} --> [*]` : stage.name];
+    return stage.traits.terminal ? [...arrows, `${stage.name} --> [*]`] : arrows;
   });
   return ['stateDiagram-v2', ...lines].join('\n  ');
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { constants } from 'node:os';
 import { oneRoundOfChanges, World, type IssueView } from '@org/testing';
 
 const STAGES: Readonly<Record<string, string>> = {
@@ -35,12 +35,7 @@ function gist(comment: string): string {
   return line.replace(/^(:\w+:|#+) /, '');
 }
 
-const world = await World.create({
-  cli: join(import.meta.dirname, 'orchestrator.js'),
-  script: oneRoundOfChanges,
-  settings: { REVIEW_AGENT: 'claude', VERIFY_COMMANDS: 'git diff --check HEAD~1' },
-});
-try {
+async function play(world: World, interruption: AbortSignal): Promise<void> {
   say('This is the real daemon, with real git, on a local stand-in for GitHub.');
   say('The agents are scripted: no model is called, nothing is spent, and their usage figures are made up.');
   const issue = world.file();
@@ -48,13 +43,41 @@ try {
   say(`\nYou file #${issue.number}, "${world.repo.issue(issue.number).title}".`);
 
   const daemon = world.start();
-  await world.until(() => issue.pings.length > 0);
+  let hasExited = false;
+  void daemon.exited.then(() => (hasExited = true));
+  const until = async (condition: () => boolean): Promise<void> => {
+    await world.until(() => interruption.aborted || hasExited || condition());
+    interruption.throwIfAborted();
+    if (hasExited) throw new Error(`The demo's daemon stopped early:\n${daemon.stderr}`);
+  };
+
+  await until(() => issue.pings.length > 0);
   say(`\nThe pull request has these commits:\n${(await issue.subjects()).map((subject) => `  ${subject}`).join('\n')}`);
   say(`\nYou merge #${issue.pull.number}.`);
   await issue.merge();
-  await world.until(() => issue.labels.join() === 'done');
+  await until(() => issue.labels.join() === 'done');
   await daemon.stop();
   say(`\n#${issue.number} is done. To serve a repository of your own, see README.md.`);
-} finally {
-  await world.close();
+}
+
+/** Narrates one issue from filing to done. Its daemon and its folder go with it, even if it is cut short. */
+export async function narrateDemo(): Promise<number> {
+  const interruption = new AbortController();
+  const interrupt = (signal: NodeJS.Signals): void => interruption.abort(128 + constants.signals[signal]);
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
+  process.stdout.on('error', () => interrupt('SIGPIPE'));
+
+  const world = await World.create({
+    script: oneRoundOfChanges,
+    settings: { REVIEW_AGENT: 'claude', VERIFY_COMMANDS: 'git diff --check HEAD~1' },
+  });
+  try {
+    await play(world, interruption.signal);
+    return 0;
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    return interruption.signal.reason as number;
+  } finally {
+    await world.close();
+  }
 }
