@@ -113,6 +113,14 @@ test('GIT-2 while git talks, the token is in no argument, and there is no file f
   expect(seen).toEqual({ login: 'bot', runs: true, showsToken: false, files: [] });
 });
 
+test('GIT-2 a redirect is not followed, since the token would go along', async () => {
+  await forge.addRepository('other/place', { files: { a: 'a' } });
+  const location = `${forge.url}/other/place.git/info/refs?service=git-upload-pack`;
+  forge.intercept = ({ path }) => (path.startsWith('/acme/') ? { status: 302, headers: { location } } : undefined);
+  await expect(remote.heads(['main'])).rejects.toThrow('302');
+  expect(forge.requests.filter(({ path }) => path.startsWith('/other/'))).toEqual([]);
+});
+
 async function configure(key: string, value: string) {
   await git.text(['config', key, value]);
   onTestFinished(async () => void (await git.text(['config', '--unset', key])));

@@ -1,15 +1,13 @@
 import { GitError, type Git, type GitResult } from './git.ts';
 
-/** Inline, because a script on disk would be left behind whenever the process is killed. */
-const CREDENTIAL_HELPER = String.raw`!f() { printf 'username=x-access-token\npassword=%s\n' "$REMOTE_TOKEN"; }; f`;
-
 /** Settings of the clone that could send the token elsewhere. Agents can write them. */
 const TRANSPORT_KEYS = String.raw`^(url\..*\.(push)?insteadof|http\..*|core\.(askpass|gitproxy)|remote\..*://.*)$`;
 const HARMLESS_KEY = /^http\.(postbuffer|version|lowspeed(limit|time))$/;
 
 /** Git words a status differently for its first request and for the later ones. */
 const REJECTED = /Authentication failed|returned error: 401|HTTP 401/;
-/** Git does not follow a redirect that it gets only once it has logged in. */
+/** All that git says when its first request is rejected, since it then wants to ask for a login. */
+const NO_LOGIN = /could not read Username for (.*): terminal prompts disabled/;
 const REDIRECTED = /returned error: 30[1278]/;
 
 /** The remote did not answer, or would not talk to us. The clone itself is fine. */
@@ -88,7 +86,7 @@ export class Remote {
   /** Throws unless the token may push. A dry run logs in as a push does, and sends nothing. */
   async checkPushAccess(): Promise<void> {
     const flags = ['--dry-run', '--no-follow-tags', '--recurse-submodules=no'];
-    this.#checked(await this.#run((url) => ['push', ...flags, url, `:${refOf('orchestrator/dry-run')}`]));
+    this.#checked(await this.#run((url) => ['push', ...flags, url, `:${refOf('push-access-check')}`]));
   }
 
   /** The keys in the clone's configuration that make it unsafe to send the token. */
@@ -113,30 +111,38 @@ export class Remote {
           'Remove it with git config --unset.',
       );
     }
-    const result = await this.#authenticated(argsFor(this.url));
+    const result = await this.#authenticated(this.url, argsFor);
     if (result.ok || typeof this.address === 'string' || !REDIRECTED.test(result.stderr)) return result;
     await this.address.refresh();
-    return this.#authenticated(argsFor(this.url));
+    return this.#authenticated(this.url, argsFor);
   }
 
-  async #authenticated(args: readonly string[]): Promise<GitResult> {
-    if (typeof this.token === 'string') return this.#runWith(this.token, args);
+  async #authenticated(url: string, argsFor: (url: string) => readonly string[]): Promise<GitResult> {
+    const args = argsFor(url);
+    if (typeof this.token === 'string') return this.#runWith(this.token, url, args);
     const token = await this.token.token();
-    const result = await this.#runWith(token, args);
+    const result = await this.#runWith(token, url, args);
     if (result.ok || !this.token.discard || !REJECTED.test(result.stderr)) return result;
     this.token.discard(token);
-    return this.#runWith(await this.token.token(), args);
+    return this.#runWith(await this.token.token(), url, args);
   }
 
-  async #runWith(token: string, args: readonly string[]): Promise<GitResult> {
+  async #runWith(token: string, url: string, args: readonly string[]): Promise<GitResult> {
+    const login = Buffer.from(`x-access-token:${token}`).toString('base64');
     const env = {
-      REMOTE_TOKEN: token,
+      GIT_CONFIG_COUNT: '2',
+      GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
+      GIT_CONFIG_VALUE_0: `Authorization: Basic ${login}`,
+      // Git would send the header on to wherever it was redirected.
+      GIT_CONFIG_KEY_1: 'http.followRedirects',
+      GIT_CONFIG_VALUE_1: 'false',
       GIT_ALLOW_PROTOCOL: 'http:https',
       GIT_HTTP_LOW_SPEED_LIMIT: '1',
       GIT_HTTP_LOW_SPEED_TIME: '120',
     };
-    const result = await this.git.attempt(['-c', `credential.helper=${CREDENTIAL_HELPER}`, ...args], { env });
-    return { ...result, stderr: result.stderr.replaceAll(token, '***') };
+    const result = await this.git.attempt(args, { env });
+    const stderr = result.stderr.replace(NO_LOGIN, 'Authentication failed for $1');
+    return { ...result, stderr: stderr.replaceAll(login, '***').replaceAll(token, '***') };
   }
 
   #checked(result: GitResult): string {
