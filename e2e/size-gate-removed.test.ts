@@ -11,9 +11,9 @@ import { adjudications, oversizedIn, SINGLE, SMALL } from './oversized.ts';
 function buildWithoutGate(): string {
   const [root, copy] = [fileURLToPath(new URL('..', import.meta.url)), mkdtempSync(join(tmpdir(), 'no-gate-'))];
   onTestFinished(() => rmSync(copy, { recursive: true }));
-  for (const path of ['package.json', 'apps/orchestrator', 'tools/build'])
+  for (const path of ['package.json', 'tsconfig.json', 'tsconfig.base.json', 'apps/orchestrator', 'tools/build'])
     cpSync(join(root, path), join(copy, path), { recursive: true });
-  symlinkSync(join(root, 'node_modules'), join(copy, 'node_modules'));
+  for (const path of ['node_modules', 'packages']) symlinkSync(join(root, path), join(copy, path));
   const plugins = join(copy, 'apps/orchestrator/src/plugins.ts');
   writeFileSync(plugins, readFileSync(plugins, 'utf8').replaceAll(/^.*lateSplit.*\n/gm, ''));
   execFileSync(process.execPath, ['--import', 'tsx', 'tools/build/src/main.ts'], { cwd: copy });

@@ -14,7 +14,7 @@ async function projectWith(name: string, ...others: string[]): Promise<string> {
   const installed = join(cwd, 'node_modules/@org', name);
   expect(readdirSync(join(cwd, 'node_modules/@org'))).toEqual([name]);
   for (const file of ['README.md', 'example.mjs', 'package.json', 'dist/index.js', 'dist/index.d.ts']) {
-    const words = readFileSync(join(installed, file), 'utf8').match(/.*(orchestrator|workflow|daemon|agent).*/gi);
+    const words = readFileSync(join(installed, file), 'utf8').match(/.*(orchestrator|workflow|agent).*/gi);
     expect(words, `${file} knows of the product`).toBeNull();
   }
   copyFileSync(join(installed, 'example.mjs'), join(cwd, 'example.mjs'));

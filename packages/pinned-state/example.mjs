@@ -10,4 +10,4 @@ const comment = new PinnedComment('run-counter', octokitStore(octokit, { owner, 
 const found = await comment.read();
 if ('problem' in found) throw new Error(`Comment ${found.id} is damaged: ${found.problem}.`);
 const result = await comment.commit(found, [{ add: { runs: 1 } }]);
-console.log(result.kind === 'committed' ? `This was run ${result.pinned.state.runs}.` : result);
+console.log(result.kind === 'committed' ? `This was run ${Number(result.pinned.state.runs)}.` : result);

@@ -25,7 +25,7 @@ deltaBaseCacheLimit = 16m
  */
 export async function withBorrowedObjects<T>(clone: Git, work: (git: Git) => Promise<T>): Promise<T> {
   try {
-    const directory = await mkdtemp(join(tmpdir(), 'orchestrator-objects-'));
+    const directory = await mkdtemp(join(tmpdir(), 'borrowed-objects-'));
     try {
       const git = new Git(directory);
       await borrow(clone, git);
