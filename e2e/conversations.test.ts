@@ -232,11 +232,13 @@ describe('from a plan to the work', () => {
       if (when.startsWith('before')) await issue.merge();
       else world.agents.script = inTurn('implementing', () => issue.merge().then(() => undefined));
       await world.settle();
-      expect([issue.labels, issue.pulls.length, issue.runStages]).toEqual([
+      expect([issue.labels, issue.pulls.length, await issue.subjects()]).toEqual([
         ['in_review'],
         2,
-        ['discussion', 'implementing', 'validating', 'documenting'],
+        ['feat: add the work file (#3)'],
       ]);
+      // Work that began before the merge is rebased, and so reported on again.
+      expect(issue.runs).toHaveLength(when.startsWith('before') ? 4 : 5);
     },
   );
 

@@ -38,11 +38,14 @@ export function connect(targets: readonly ConfiguredTarget[], shared: Shared, ho
     return app.installation(slugs, login.installationId);
   };
 
+  const cacheDirectory = join(worktreesDirectory, '.orchestrator', 'github-cache');
   const clients = new Map<string, GitHubClient>();
   return targets.map((target) => {
     const { slug, clone: directory, baseBranch, remote: remoteName, settings: own } = target;
     const identity = { name: own.get(AGENT_GIT_NAME), email: own.get(AGENT_GIT_EMAIL) };
-    const client = clients.get(quotaOf(target)) ?? new GitHubClient({ ...transport, credential: credentialOf(target) });
+    const client =
+      clients.get(quotaOf(target)) ??
+      new GitHubClient({ ...transport, credential: credentialOf(target), cacheDirectory });
     clients.set(quotaOf(target), client);
     const github = new GitHubRepository(client, slug, (name) =>
       log.about(slug).info(`The repository is now called ${name}, and is followed there.`),

@@ -34,7 +34,8 @@ export async function withHost(
   environment: Environment = loadEnvironment(),
 ): Promise<number> {
   const { home, settings } = environment;
-  const { plugins, targets, warnings, problems } = await preflight(environment);
+  let pluginLog: Log | undefined;
+  const { plugins, targets, warnings, problems } = await preflight(environment, (fault) => pluginLog?.warn(fault));
   const redact = redactorFor(settings, targets, plugins);
   if (problems.length > 0) {
     process.stderr.write(redact([...warnings, describeProblems(problems)].join('\n')));
@@ -43,6 +44,7 @@ export async function withHost(
 
   const logDirectory = logDirectoryOf(environment);
   const { log, close } = openLog({ level: logLevel, directory: logDirectory, redact });
+  pluginLog = log.channel('plugins');
   for (const warning of warnings) log.warn(warning);
   const records = openRecords({ settings, plugins, logDirectory, log, redact });
   const registry = new Registry([...plugins, records.plugin]);

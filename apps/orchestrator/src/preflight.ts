@@ -18,9 +18,12 @@ export interface Preflight {
 }
 
 /** Finds everything that would stop the start, so that it can all be reported at once. */
-export async function preflight(environment: Environment): Promise<Preflight> {
+export async function preflight(
+  environment: Environment,
+  warn: (message: string) => void = () => {},
+): Promise<Preflight> {
   const problems = [...environment.problems];
-  const plugins = [...builtInPlugins, ...(await loadPlugins(environment, problems)).map(withExecutables)];
+  const plugins = [...builtInPlugins, ...(await loadPlugins(environment, problems, warn)).map(withExecutables)];
   const registry = new Registry(plugins);
   const found = await findTargets(environment.settings, problems);
   const targets = found.map((target) => ({ ...target, ...settingsFor(target.slug, environment) }));

@@ -43,7 +43,9 @@ export const followBase: Guard = {
     const rebase = await git.history.rebased(head, base);
     switch (rebase.kind) {
       case 'failed':
-        return plan().park('auto_base_rebase_failed', codeBlock(rebase.cause));
+        return plan()
+          .park('auto_base_rebase_failed', codeBlock(rebase.cause))
+          .followedBy(attempt(issue, 'failed', head));
       case 'conflicts':
         return hasFixing ? undefined : handOver(issue, head, rebase.paths);
       case 'clean':
@@ -55,7 +57,12 @@ export const followBase: Guard = {
   },
 };
 
-function handOver({ repo, pull }: Issue, head: string, paths: readonly string[]): Plan {
+function attempt({ pull }: Issue, result: string, sha: string): Plan['steps'] {
+  return plan().emit('merge_attempt', { method: 'base_rebase', result, pr_number: pull?.number, sha }).steps;
+}
+
+function handOver(issue: Issue, head: string, paths: readonly string[]): Plan {
+  const { repo, pull } = issue;
   return plan()
     .about(head)
     .commentOnPull(
@@ -64,6 +71,7 @@ function handOver({ repo, pull }: Issue, head: string, paths: readonly string[])
         pathList(paths),
       ),
     )
+    .followedBy(attempt(issue, 'conflict', head))
     .emit('conflict_round', { action: 'entered', pr_number: pull?.number, sha: head })
     .goTo('resolving_conflict');
 }
@@ -74,6 +82,7 @@ async function push(issue: Issue, head: string, rewrite: string, onward: Plan): 
       `:arrow_heading_up: Rebased onto \`${issue.repo.baseBranch}\` as ${short(rewrite)}, which gets a new report and a new review.`,
     )
     .set(afterRebase(issue, head, rewrite))
+    .followedBy(attempt(issue, 'success', rewrite))
     .emit('base_rebased', { method: 'auto_clean_rebase', pr_number: issue.pull?.number, sha: rewrite });
   const offered = await offerRewrite(issue, { head, rewrite, landing, ifRefused: 'auto_base_rebase_push_failed' });
   return offered.ifNoRoom('auto_base_rebase_unrecorded_debt');

@@ -21,8 +21,7 @@ export function ending(issue: Issue, pull: PullRequest | undefined): Plan {
   const ended = lastWords(issue, merged ? 'merged_at' : 'closed_without_merge_at').goTo(merged ? 'done' : 'rejected');
   if (!pull || pull.open) return ended;
 
-  const { review_round: round = 0, conflict_round: conflicts } = issue.state;
-  const fields = { pr_number: pull.number, sha: pull.reportedHead, review_round: round, conflict_round: conflicts };
+  const fields = { pr_number: pull.number, sha: pull.reportedHead };
   return ended
     .effect({ kind: 'close', reason: merged ? 'completed' : 'not_planned' })
     .effect({ kind: 'discard_branch' })

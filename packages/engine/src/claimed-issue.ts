@@ -1,5 +1,5 @@
 import type { Worktree } from '@org/git-worktrees';
-import { unlessGone, type Comment, type Pull } from '@org/github';
+import { unlessGone, type Comment } from '@org/github';
 import {
   applyChanges,
   revisionOf,
@@ -12,7 +12,7 @@ import {
 import type { WorkflowEvent } from '@org/registry';
 import type { Fleet } from '@org/scheduler';
 import type { Log } from '@org/telemetry';
-import { emit, messageOf } from './events.ts';
+import { emit, messageOf, roundsFor } from './events.ts';
 import { HostFiles } from './host-files.ts';
 import { branchOf, worktreePath } from './names.ts';
 import { NotYet } from './not-yet.ts';
@@ -43,6 +43,8 @@ export class ClaimedIssue {
   readonly born = new Set<number>();
   madeChild = false;
   droppedPlans = 0;
+  /** Whether the branch was put on the remote since the last reading, and so can have no pull request yet. */
+  madeBranch = false;
   relatives: Relatives;
 
   #reading?: Reading;
@@ -107,9 +109,12 @@ export class ClaimedIssue {
   }
 
   /** Reads everything afresh. A read that lacks our own recent writes has failed. */
-  async read(): Promise<void> {
+  async read({ keepsGit = false } = {}): Promise<void> {
     const { repo, number, writes } = this;
     writes.assertSettled();
+    const known = this.#reading?.pull?.record.number;
+    const early = known === undefined ? undefined : unlessGone(readPull(repo, known));
+    early?.catch(() => {});
     const [current, comments] = await Promise.all([
       readStanding(repo, number, writes.expected),
       readThread(repo, number),
@@ -118,7 +123,7 @@ export class ClaimedIssue {
 
     const { pr_number: pullNumber } = this.state;
     const wanted = pullNumber !== undefined && !current.stage.traits.terminal;
-    const pull = wanted ? await this.#readPull(pullNumber) : undefined;
+    const pull = wanted ? await this.#readPull(pullNumber, pullNumber === known ? early : undefined) : undefined;
     const lacks = (thread: readonly Comment[], id = 0): boolean => (thread.at(-1)?.id ?? 0) < id;
     const newest = writes.expected.comments;
     if (lacks(comments, newest?.issue) || (pull?.record.open && lacks(pull.comments, newest?.pull))) {
@@ -127,9 +132,10 @@ export class ClaimedIssue {
     writes.commentsSeen();
 
     this.#reading = { ...current, comments, pull };
-    this.#git = undefined;
+    if (!keepsGit || this.#git?.branch !== this.branch) this.#git = undefined;
     this.relatives = new Relatives(repo);
     this.madeChild = false;
+    this.madeBranch = false;
     assertCloseSettled(repo, this.#reading);
   }
 
@@ -142,7 +148,6 @@ export class ClaimedIssue {
       pull && repo.github.pull(pull.record.number),
     ]);
     this.amend({ ...standing, pull: pull && record && { ...pull, record } });
-    this.git.forgetCheckout();
   }
 
   /** Lays a write of ours over the reading. */
@@ -154,8 +159,11 @@ export class ClaimedIssue {
   stage(changes: readonly Change[], events: readonly WorkflowEvent[] = []): void {
     const key = mistypedKey(applyChanges(this.rawState, changes), this.repo.registry);
     if (key !== undefined) throw new Error(`A plan would put the wrong kind of value in "${key}".`);
+    const before = this.state;
     this.#staged.push(...changes);
-    this.#events.push(...events.map((event) => ({ stage: this.reading.stage.name, ...event })));
+    this.#events.push(
+      ...events.map((event) => ({ stage: this.reading.stage.name, ...roundsFor(event, before), ...event })),
+    );
   }
 
   /** The only way that state is written. Anything but a confirmed write ends the pass. */
@@ -180,11 +188,11 @@ export class ClaimedIssue {
   }
 
   /** A pull request that we have just opened may not show yet. One that stays missing was never this issue's. */
-  async #readPull(number: number): Promise<PullReading | undefined> {
+  async #readPull(number: number, early?: Promise<PullReading | undefined>): Promise<PullReading | undefined> {
     const { repo, writes } = this;
-    const read = (): Promise<Pull | undefined> => unlessGone(repo.github.pull(number));
-    const record = (await read()) ?? (writes.expiresAt === undefined ? await read() : undefined);
-    if (record) return readPull(repo, record, this.state.journal !== undefined);
+    const read = (): Promise<PullReading | undefined> => unlessGone(readPull(repo, number));
+    const pull = (await (early ?? read())) ?? (writes.expiresAt === undefined ? await read() : undefined);
+    if (pull) return pull;
     if (writes.expiresAt !== undefined) throw new NotYet('the pull request does not show');
     this.damage = {
       id: this.#pinned.id ?? 0,

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Sibling } from '@org/registry';
 import { HostLedger } from './jobs/host-ledger.ts';
 import type { Repository, RepositorySetup } from './repository.ts';
+import { RemoteBranches } from './snapshot/remote-branches.ts';
 
 export function hostRootOf({ worktreesDirectory }: RepositorySetup): string {
   return join(worktreesDirectory, '.orchestrator');
@@ -25,7 +26,8 @@ export class Connections {
     const self = await github.client.viewer();
     const { id, private: isPrivate = true } = await github.describe();
     if (!isPrivate) this.#public.add(setup);
-    if (!(await clone.remoteHeads([baseBranch])).has(baseBranch)) {
+    const branches = new RemoteBranches(clone, baseBranch);
+    if (!(await branches.list()).base) {
       throw new Error(`${slug} has no branch "${baseBranch}". Set the base branch to one that it has.`);
     }
     // What a public repository's agents read can end up in public, so they are not pointed at private code.
@@ -38,6 +40,7 @@ export class Connections {
       ...setup,
       self,
       siblings,
+      branches,
       deliveries: new Set(),
       ledger: new HostLedger(join(root, 'ledger')),
       hostDirectory: join(root, String(id)),

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failedWith, REQUESTS_PER_POLL } from '@org/github';
 import type { Pass, Scheduler } from '@org/scheduler';
+import { Admission } from './admission.ts';
 import { Connections } from './connect.ts';
 import { messageOf, observe } from './events.ts';
 import { Maintenance } from './maintenance/maintenance.ts';
@@ -41,22 +42,31 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
   await maintenance.lock.share(signal);
 
   const served = new Map<string, ServedRepository>();
+  const admission = new Admission();
   const watchers = new Map<string, Watcher>();
-  const scheduler = options.scheduler(async ({ repo, issue }, turn) => {
-    await maintenance.over();
-    return (await served.get(repo)?.pass(issue, turn)) ?? { kind: 'retry', progressed: false };
-  });
+  const scheduler = options.scheduler(
+    admission.around(async ({ repo, issue }, turn) => {
+      await maintenance.over();
+      return (await served.get(repo)?.pass(issue, turn)) ?? { kind: 'retry', progressed: false };
+    }),
+  );
+  const hintIn =
+    (repo: string, reason: 'news' | 'routine') =>
+    (issue: number): void => {
+      admission.expect({ repo, issue }, reason);
+      scheduler.hint({ repo, issue });
+    };
   if (signal.aborted) void scheduler.stop();
   signal.addEventListener('abort', () => void scheduler.stop());
   options.wakeUps?.((repo, numbers) => {
     const concerned = async (): Promise<readonly number[]> =>
       (await watchers.get(repo)?.concernedBy(numbers)) ?? numbers;
-    void concerned().then((issues) => issues.forEach((issue) => scheduler.hint({ repo, issue })));
+    void concerned().then((issues) => issues.forEach(hintIn(repo, 'news')));
   });
 
   const serveOne = async (setup: RepositorySetup): Promise<boolean> => {
     const { slug } = setup;
-    const hint = (issue: number): void => scheduler.hint({ repo: slug, issue });
+    const hint = hintIn(slug, 'news');
     const started = await keepTrying(setup, options, 'first success', async () => {
       served.set(slug, await ServedRepository.start(await connections.connect(setup), hint));
     });
@@ -73,7 +83,9 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
         const watcher = new Watcher(repo);
         watchers.set(slug, watcher);
         return keepTrying(setup, { ...options, signal: leading }, once ? 'first success' : 'stop', async () => {
-          for (const issue of await watcher.poll()) hint(issue);
+          const { changed, routine } = await watcher.poll();
+          changed.forEach(hint);
+          routine.forEach(hintIn(slug, 'routine'));
         });
       },
     });

@@ -12,6 +12,7 @@ import {
   type Wait,
 } from '@org/registry';
 import type { ClaimedIssue } from './claimed-issue.ts';
+import { Spool } from './jobs/spool.ts';
 import type { Repository } from './repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
 import { readInbox } from './snapshot/inbox.ts';
@@ -78,7 +79,14 @@ export function withPark(claimed: ClaimedIssue, decided: Plan, terms: ParkTerms,
   return (silent ? decided : decided.comment(notice, { saveIdAs: 'park.notice_id' }))
     .change({ set: { awaiting_human: true, park_reason: reason, park: record }, unset: ['transient_failures'] })
     .change(inbox?.hasNews ? { set: { tried_input: inbox.digest } } : {})
-    .emit('park_awaiting_human', { reason, pr_number: state.pr_number, review_round: state.review_round });
+    .emit('park_awaiting_human', { reason, pr_number: state.pr_number, ...runBehind(claimed) });
+}
+
+/** The run whose result is being dealt with, if there is one. */
+function runBehind({ state, files }: ClaimedIssue): Record<string, unknown> {
+  const { request, result } = (state.job && new Spool(files).read(state.job.id)) ?? {};
+  if (request?.kind !== 'agent' || result?.kind !== 'agent') return {};
+  return { agent_role: request.role, session_id: result.exit.sessionId, exit_code: result.exit.exitCode };
 }
 
 /** What a person can do about a park, with each command ready to copy. */
@@ -118,7 +126,8 @@ export async function resumption(issue: Snapshot, park: NamedPark): Promise<Resu
 export function lifting({ stage, state, inbox }: Snapshot, { park, by }: Resumption): Plan {
   const { reason, beforeRun } = park;
   if (by === 'healing' && state.park?.notice_id) return followUp(plan(), reason);
-  const lifted = plan().change(UNPARK, by === 'reply' ? { set: { tried_input: inbox.digest } } : {});
+  let lifted = plan().change(UNPARK, by === 'reply' ? { set: { tried_input: inbox.digest } } : {});
+  if (reason === 'retry_cap') lifted = lifted.emit('retry_cap', { phase: 'continued' });
   if (beforeRun) return by === 'continue' ? lifted.change({ set: { waived_limit: reason } }) : lifted;
   return by === 'reply' || by === 'continue'
     ? lifted.change({ set: { resuming: { reason, by, stage: stage.name, notice_id: state.park?.notice_id } } })

@@ -86,7 +86,8 @@ async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'a
   }
 
   const started = performance.now();
-  const { action, ...carried } = await decide(claimed);
+  const head = restingHead(claimed);
+  const { action, ...carried } = await (head ? claimed.git.recalling(head, () => decide(claimed)) : decide(claimed));
   if (action.kind === 'wait') return waitFor(claimed, action);
   claimed.emit({ event: 'stage_evaluation', result: 'ok', duration_s: Math.round(performance.now() - started) / 1000 });
   if (action.kind === 'plan') {
@@ -100,9 +101,14 @@ async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'a
   }
   const obstacle = await runJob(claimed, action, carried).finally(() => turn.releaseSlot());
   if (turn.signal.aborted) return rest(claimed, STOPPED);
-  // After a job, time has passed, and with it may have come a pause, a close or a comment.
-  await (obstacle ? beginPlan(claimed, obstacle, carried) : claimed.read());
+  if (obstacle) await beginPlan(claimed, obstacle, carried);
   return 'ran a job';
+}
+
+/** The head of a pull request that only people are looking at. In a fleet, another host has the watcher's listing. */
+function restingHead({ reading: { stage, pull }, state, progressed, fleet }: ClaimedIssue): string | undefined {
+  const isResting = stage.traits.needsApproval && stage.traits.takesFeedback && !state.job && !state.candidate;
+  return isResting && !progressed && !fleet && pull?.record.open ? pull.record.reportedHead : undefined;
 }
 
 async function carryOut(claimed: ClaimedIssue, journal: Journal): Promise<void> {

@@ -6,6 +6,7 @@ import type { Log, Redact } from '@org/telemetry';
 import type { HostLedger } from './jobs/host-ledger.ts';
 import type { Observer } from './observer.ts';
 import { ALLOWED_ISSUE_AUTHORS } from './settings.ts';
+import type { RemoteBranches } from './snapshot/remote-branches.ts';
 
 /** What the engine is given for one repository. */
 export interface RepositorySetup {
@@ -32,6 +33,7 @@ export interface Repository extends RepositorySetup {
   /** Where this host keeps claims, spooled runs and the memory of its own writes. */
   readonly hostDirectory: string;
   readonly ledger: HostLedger;
+  readonly branches: RemoteBranches;
   /** Events that sinks have not finished with. */
   readonly deliveries: Set<Promise<void>>;
   readonly siblings: () => readonly Sibling[];

@@ -39,6 +39,7 @@ export class ServedRepository {
 
   async pass(issue: number, turn: Turn): Promise<Outcome> {
     const { repo } = this;
+    const began = Date.now();
     let claim;
     let claimed;
     try {
@@ -46,13 +47,12 @@ export class ServedRepository {
       if (!claim) return { kind: 'rest', until: Date.now() + repo.settings.get(POLL_INTERVAL) * 1000 };
       claimed = new ClaimedIssue(repo, issue, turn.signal, turn.fleet);
       if (await this.#outOfReach.isStillLocked(issue)) return { kind: 'rest' };
-      const began = Date.now();
       const outcome = afterPass(claimed, await runPass(claimed, turn));
       this.#failures.delete(issue);
       this.#outOfReach.reached(issue);
       return { ...outcome, note: sightingOf(claimed, outcome, began) };
     } catch (error) {
-      return await this.#afterFailure(issue, claimed, error);
+      return await this.#afterFailure(issue, claimed, error, began);
     } finally {
       claim?.release();
       // Also after a failure, since a split whose last answer was lost is over, and no later pass meets its children.
@@ -60,7 +60,12 @@ export class ServedRepository {
     }
   }
 
-  async #afterFailure(issue: number, claimed: ClaimedIssue | undefined, error: unknown): Promise<Outcome> {
+  async #afterFailure(
+    issue: number,
+    claimed: ClaimedIssue | undefined,
+    error: unknown,
+    began: number,
+  ): Promise<Outcome> {
     const log = this.repo.log.about(`${this.repo.slug}#${issue}`).channel('workflow');
     const retry = { kind: 'retry', progressed: claimed?.progressed ?? false } as const;
     if (error instanceof NotYet) {
@@ -88,7 +93,7 @@ export class ServedRepository {
     if (last?.message !== message) {
       log.warn(`${message} It will be tried again.`);
       if (error instanceof Error) log.debug(error.stack ?? '');
-      claimed?.emit({ event: 'stage_evaluation', result: 'error' });
+      claimed?.emit({ event: 'stage_evaluation', result: 'error', duration_s: (Date.now() - began) / 1000 });
     }
     this.#failures.set(issue, { message, rev });
     // Writes may be landing although their answers are lost. After any other failure, progress is no reason to hurry.

@@ -91,8 +91,8 @@ export const DEV_SESSION_MAX_RESUMES = setting.count(
 export const PASS_ENV = setting.list(
   'PASS_ENV',
   'Further variables for agents, hooks and verify commands. Their values are redacted from output.',
-  /^(?!(GITHUB|GH|GIT)_(ENTERPRISE_)?(TOKEN|PAT)$)[A-Za-z_]\w*$/,
-  "variable names separated by commas, and not a GitHub token's",
+  /^(?!(GITHUB|GH|GIT)_(ENTERPRISE_)?(TOKEN|PAT)$|(WEBHOOK_SECRET|TEMPORAL_API_KEY|DASHBOARD_TOKEN)$)[A-Za-z_]\w*$/,
+  "variable names separated by commas, and not a GitHub token's or another secret of the daemon's",
 );
 export const WORKFLOW_TRANSITION_GUARD = setting.choice(
   'WORKFLOW_TRANSITION_GUARD',

@@ -28,6 +28,12 @@ export interface Sighting {
   readonly kin?: { readonly standing: string; readonly waitsFor: [number, string][]; readonly since: number };
 }
 
+export interface Findings {
+  readonly changed: ReadonlySet<number>;
+  /** These are only looked at to be sure, or can wait. */
+  readonly routine: ReadonlySet<number>;
+}
+
 /** Finds the issues of one repository that deserve a pass: quickly by feeds, and surely by a slow sweep. */
 export class Watcher {
   readonly #kinship = new Kinship();
@@ -55,29 +61,29 @@ export class Watcher {
 
   /** The issues that deserve a pass when these issues or pull requests have changed. */
   async concernedBy(numbers: readonly number[]): Promise<number[]> {
-    if (numbers.length === 0) return (await this.#hasBaseMoved()) ? this.#withPulls() : [];
+    if (numbers.length === 0) return this.#moved();
     return numbers.map((number) => [...this.#tracked].find(([, pull]) => pull === number)?.[0] ?? number);
   }
 
-  async poll(): Promise<Set<number>> {
+  async poll(): Promise<Findings> {
+    const isFirst = this.#polls === 0;
     const step = this.#polls / Math.max(1, this.repo.settings.get(SWEEP_EVERY_N_TICKS));
     // The feeds' starting point comes before the first listing, so that nothing falls between the two.
-    if (this.#polls === 0) await this.#feed.poll();
-    const listed = step % STEPS_PER_LISTING === 0 ? await this.#list() : [];
-    const changed = this.#polls === 0 ? [] : await this.#changed();
-    const withPulls = this.#withPulls();
-    const looksAtBase =
-      withPulls.length > 0
-        ? changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0
-        : step % STEPS_PER_LISTING === 0 && this.repo.registry.surveys.length > 0;
-    const behind = looksAtBase && (await this.#hasBaseMoved()) ? withPulls : [];
+    if (isFirst) await this.#feed.poll({ quiet: true });
+    const lists = step % STEPS_PER_LISTING === 0;
+    const listed = lists ? await this.#list() : [];
+    const changed = isFirst ? [] : await this.#changed();
+    const hasPulls = this.#withPulls().length > 0;
+    const looksAtBranches = lists || (hasPulls && (changed.length > 0 || this.#polls % POLLS_PER_BASE_CHECK === 0));
+    const moved = looksAtBranches ? await this.#moved(isFirst) : [];
     this.#polls++;
 
     const echoes = [...this.#echoes].filter(([, due]) => due <= Date.now()).map(([issue]) => issue);
     for (const issue of echoes) this.#echoes.delete(issue);
     for (const issue of changed) this.#echoes.set(issue, Date.now() + ECHO_AFTER_MS);
     const swept = step % STEPS_PER_ISSUE === 0 ? this.#nextToSweep() : [];
-    return new Set([...listed, ...changed, ...behind, ...echoes, ...swept]);
+    const routine = new Set([...listed, ...moved, ...echoes, ...swept].filter((issue) => !changed.includes(issue)));
+    return { changed: new Set(changed), routine };
   }
 
   #withPulls(): number[] {
@@ -85,20 +91,22 @@ export class Watcher {
   }
 
   async #changed(): Promise<number[]> {
-    const { issues, numbers } = await this.#feed.poll();
+    const { issues, numbers } = await this.#feed.poll({ quiet: this.#tracked.size === 0 });
     const touched = [...this.#tracked].filter(([issue, pull = 0]) => numbers.has(issue) || numbers.has(pull));
     const arrived = issues.filter((record) => this.#concerns(record)).map(({ number }) => number);
     const kin = issues.flatMap((record) => this.#kinship.observe(record.number, standingOf(this.repo, record)));
     return [...arrived, ...kin, ...touched.map(([issue]) => issue)].toSorted((a, b) => a - b);
   }
 
-  /** Fetches the base if it has moved, once for all the issues. The changes of this poll must not be lost to a failure. */
-  async #hasBaseMoved(): Promise<boolean> {
-    const { clone, baseBranch } = this.repo;
+  /** The issues whose branch or base has moved. The other changes of this poll must not be lost to a failure. */
+  async #moved(wasJustListed = false): Promise<number[]> {
+    const { branches } = this.repo;
     const before = this.#base;
-    this.#base = (await clone.remoteHeads([baseBranch]).catch(() => undefined))?.get(baseBranch) ?? before;
-    if (this.#base && this.#base !== before) await survey(this.repo, this.#base);
-    return this.#base !== before;
+    const { base = before, moved = [] } = wasJustListed ? { base: branches.base } : ((await branches.list().catch(() => undefined)) ?? {});
+    this.#base = base;
+    if (!base || base === before) return moved.filter((issue) => this.#tracked.has(issue));
+    await survey(this.repo, base);
+    return this.#withPulls();
   }
 
   /** Every issue that may need work and is not tracked yet. */

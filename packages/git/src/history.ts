@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { Commits, type Identity } from './commits.ts';
 import type { Git } from './git.ts';
 import { addedLines, fingerprint } from './measure.ts';
@@ -11,6 +12,7 @@ export interface CommitSummary {
 /** Questions about commits. None of them moves a ref or touches a file. */
 export class History {
   readonly #commits: Commits;
+  readonly #answers = new LRUCache<string, { readonly answer: unknown }>({ max: 500 });
 
   constructor(
     private readonly git: Git,
@@ -25,7 +27,9 @@ export class History {
   }
 
   tree(sha: string): Promise<string> {
-    return this.git.text(['rev-parse', '--verify', '--end-of-options', `${sha}^{tree}`]);
+    return this.#once('tree', [sha], () =>
+      this.git.text(['rev-parse', '--verify', '--end-of-options', `${sha}^{tree}`]),
+    );
   }
 
   /** The files of a commit that are at or below these paths. */
@@ -44,11 +48,12 @@ export class History {
   }
 
   async contains(tip: string, sha: string): Promise<boolean> {
-    return tip === sha || (await this.git.query(['merge-base', '--is-ancestor', sha, tip])) !== undefined;
+    const ask = (): Promise<string | undefined> => this.git.query(['merge-base', '--is-ancestor', sha, tip]);
+    return tip === sha || (await this.#once('contains', [tip, sha], ask)) !== undefined;
   }
 
   mergeBase(a: string, b: string): Promise<string> {
-    return this.git.text(['merge-base', a, b]);
+    return this.#once('base', [a, b], () => this.git.text(['merge-base', a, b]));
   }
 
   /** The commits that `tip` has and none of `others` has, oldest first. */
@@ -58,7 +63,7 @@ export class History {
 
   /** The newest commits of `tip` that are not merges. */
   recent(tip: string, count: number): Promise<CommitSummary[]> {
-    return this.#list(['--no-merges', `--max-count=${count}`, tip]);
+    return this.#once(`recent ${count}`, [tip], () => this.#list(['--no-merges', `--max-count=${count}`, tip]));
   }
 
   /** A commit of ours on `parent` with the tree of `sha`. The same input always gives the same commit. */
@@ -76,8 +81,8 @@ export class History {
     return rebase(this.git, this.#commits, head, onto);
   }
 
-  async mergesCleanly(a: string, b: string): Promise<boolean> {
-    return (await mergeOf(this.git, a, b)).kind === 'clean';
+  mergesCleanly(a: string, b: string): Promise<boolean> {
+    return this.#once('merges', [a, b], async () => (await mergeOf(this.git, a, b)).kind === 'clean');
   }
 
   /**
@@ -85,12 +90,21 @@ export class History {
    * so do the paths that `excludeGlobs` would ignore as the lines of a `.gitignore`.
    */
   addedLines(base: string, sha: string, excludeGlobs: readonly string[]): Promise<number> {
-    return addedLines(this.git, base, sha, excludeGlobs);
+    return this.#once(JSON.stringify(excludeGlobs), [base, sha], () => addedLines(this.git, base, sha, excludeGlobs));
   }
 
   /** A SHA-256 of the paths, modes and contents that the same range changes. A squash keeps it. */
   fingerprint(base: string, sha: string): Promise<string> {
     return fingerprint(this.git, base, sha);
+  }
+
+  /** Commits never change, so a question about object ids is put to git only once. A failure is not remembered. */
+  async #once<T>(question: string, commits: readonly string[], ask: () => Promise<T>): Promise<T> {
+    if (!commits.every((name) => /^[0-9a-f]{40,64}$/.test(name))) return ask();
+    const key = [question, ...commits].join(' ');
+    const known = this.#answers.get(key) ?? { answer: await ask() };
+    this.#answers.set(key, known);
+    return known.answer as T;
   }
 
   async #paths(args: readonly string[]): Promise<string[]> {

@@ -133,7 +133,12 @@ function adjudicated(issue: Issue, run: AgentRun): Plan {
       late_result_question: verdict.decision === 'question' ? verdict.question : null,
       late_result_children: verdict.decision === 'split' ? verdict.children : null,
     })
-    .emit('late_verdict', { ...eventFields(issue), verdict: verdict.decision, category: verdict.category })
+    .emit('late_verdict', {
+      ...eventFields(issue),
+      verdict: verdict.decision,
+      category: verdict.category,
+      child_count: verdict.decision === 'split' ? verdict.children.length : undefined,
+    })
     .ifNoRoom('late_result_unrecordable');
 }
 

@@ -1,7 +1,7 @@
 import { DECOMPOSE, short, type Candidate } from '@org/delivery';
 import { codeBlock } from '@org/prompts';
 import { pass, plan, setting, timestamp, type Issue, type Park, type Pass, type Plan } from '@org/registry';
-import { late, NO_VERDICT, type LateFacts } from './facts.ts';
+import { eventFields, late, NO_VERDICT, type LateFacts } from './facts.ts';
 import { hold } from './hold.ts';
 
 export const MAX_ADDED_LINES = setting.count('MAX_ADDED_LINES', 4000, 'The most lines that a pull request may add.', 1);
@@ -35,7 +35,7 @@ export async function gate(issue: Issue): Promise<Plan | Pass> {
     additions = await git.history.addedLines(base, candidate.sha, issue.setting(SIZE_GATE_EXCLUDE));
   } catch (error) {
     return plan()
-      .emit('late_failure', { failure: 'measurement' })
+      .emit('late_failure', { ...eventFields(issue), source_sha: candidate.sha, failure: 'measurement' })
       .park('late_measurement_failed', codeBlock(String(error)));
   }
   return additions <= ceiling ? pass() : freeze(issue, { sha: candidate.sha, base, additions, ceiling });
@@ -87,6 +87,7 @@ async function freeze(
       late_closings: await issue.closings(),
     })
     .emit('late_measurement', {
+      ...eventFields(issue),
       cycle_id: cycle,
       generation,
       source_sha: sha,

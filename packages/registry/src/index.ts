@@ -1,5 +1,18 @@
 export { count, NO_TOKENS, recognise, sumTokens, word } from '@org/agents';
-export type { Backend, Ending, Failure, RunState, RunStep, Signatures, Tokens, Usage } from '@org/agents';
+export type {
+  Backend,
+  Ending,
+  Failure,
+  OfferedSkill,
+  RawStep,
+  RunState,
+  RunStep,
+  StepReader,
+  TurnUsage,
+  Signatures,
+  Tokens,
+  Usage,
+} from '@org/agents';
 export { parsedBy, setting, type Setting } from '@org/config';
 export type { Checkout } from '@org/git-worktrees';
 export type { CheckResult, Comment, Review } from '@org/github';

@@ -1,4 +1,4 @@
-import type { RunStep } from '@org/agents';
+import type { OfferedSkill, RunStep } from '@org/agents';
 import type { WorkflowEvent } from './plan.ts';
 import type { Configured } from './repository-rules.ts';
 
@@ -12,11 +12,6 @@ export interface Base extends Configured {
 
 /** Describes the base branch at the start, and whenever it is seen to have moved. Its events have `issue` 0. */
 export type Survey = (base: Base) => Promise<readonly WorkflowEvent[]>;
-
-export interface OfferedSkill {
-  readonly name: string;
-  readonly level?: 'project' | 'user' | 'harness';
-}
 
 export interface FinishedRun extends Configured {
   readonly backend: string;

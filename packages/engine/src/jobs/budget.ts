@@ -63,7 +63,10 @@ export function overBudget(issue: Snapshot, request: AgentRequest): Plan | undef
   if (used >= allowanceOf(issue)) {
     return plan()
       .park('agent_run_limit', `It has used ${used}.`)
-      .followedBy({ events: [budgetEvent(issue, 'exhausted', used)] });
+      .followedBy({
+        events: [{ ...budgetEvent(issue, 'exhausted', used), agent_role: request.role, reason: 'agent_run_limit' }],
+      })
+      .emit('agent_run_limit', { phase: 'delivered' });
   }
   const { length } = request.briefing;
   if (length > LONGEST_PROMPT)
@@ -105,12 +108,16 @@ export const addAgentRuns: Command = {
   word: 'add-agent-runs',
   example: '10',
   park: 'agent_run_limit',
-  run({ state }, argument) {
+  run(issue, argument) {
+    const { agent_runs_used: used = 0 } = issue.state;
     const runs = /^\d+$/.test(argument) ? Number(argument) : 0;
     if (runs < 1 || runs > LARGEST_GRANT) return `it takes a number from 1 to ${LARGEST_GRANT}.`;
     return plan()
       .comment(`:heavy_plus_sign: This issue may use ${runs} more agent ${runs === 1 ? 'run' : 'runs'}.`)
-      .set<EngineFacts>({ agent_run_allowance: (state.agent_runs_used ?? 0) + runs })
+      .set<EngineFacts>({ agent_run_allowance: used + runs })
+      .followedBy({
+        events: [{ ...budgetEvent(issue as Snapshot, 'extended', used), allowance: used + runs, remaining: runs }],
+      })
       .emit('agent_run_limit', { phase: 'granted' });
   },
 };

@@ -29,7 +29,7 @@ export interface Launch {
 
 /**
  * The only road to a process. The job is pinned and charged first, and its result goes to the spool, where the next
- * step of the pass finds it just as a restart would. Gives a plan in place of the job if the worktree cannot be set up.
+ * step of the pass finds it, in a fresh reading, just as a restart would. Gives a plan in place of the job if the worktree cannot be set up.
  */
 export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Carried): Promise<Plan | undefined> {
   const { request, paidAs } = launch;
@@ -40,7 +40,8 @@ export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Car
   const execute = executorOf(claimed, request, id, workspace);
   const obstacle = await prepareWorkspace(claimed, request);
   if (obstacle) return obstacle;
-  const found = await workspace.inspect();
+  const inspect = (): Promise<Checkout> => (workspace.branch ? claimed.git.checkout() : workspace.inspect());
+  const found = await inspect();
   const before = request.kind === 'agent' && mayWrite(request) ? (launch.before ?? found) : found;
 
   spool.write(id, { request, before, phase: 'prepared' });
@@ -57,8 +58,14 @@ export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Car
   await claimed.confirmClaim();
   spool.write(id, { request, before, phase: 'running' });
   spool.write(id, { request, before, phase: 'stopped', result: await execute() });
+  const asked = claimed.git.prefetch();
   // Noted now, since an ignored file that appears later is a person's.
-  new WorktreeNotes(claimed.repo, workspace).noteBuilt(found.ignored, (await workspace.inspect()).ignored);
+  const noted = inspect().then(({ ignored }) =>
+    new WorktreeNotes(claimed.repo, workspace).noteBuilt(found.ignored, ignored),
+  );
+  // Time has passed, and with it may have come a pause, a close or a comment.
+  const steps = await Promise.allSettled([claimed.signal.aborted || claimed.read({ keepsGit: true }), noted, asked]);
+  for (const step of steps) if (step.status === 'rejected') throw step.reason;
   return undefined;
 }
 
@@ -94,6 +101,8 @@ async function runAgentOnce(
   const { name } = program.backend;
   const log = claimed.log.channel('agents');
   log.info(`The ${role} (${name}) ${resume ? 'resumes' : 'starts'}.`);
+  const budget = budgetEvent(snapshotOf(claimed), 'started', claimed.state.agent_runs_used ?? 0);
+  claimed.emit({ ...budget, reservation_id: id, agent_role: role });
   claimed.emit({ event: 'agent_spawn', ...runFields(claimed.state, request), session_id: resume?.sessionId });
 
   const started = Date.now();
@@ -115,9 +124,14 @@ async function runAgentOnce(
   const exit = await executeAgent(claimed, request, { ...program, onEvent }, id, workspace);
   const seconds = (Date.now() - started) / 1000;
   log.info(`The ${role} ended with status ${exit.exitCode} after ${seconds.toFixed(1)} s.`);
-  const findings = observe(repo, () => watch?.end(exit, usageOf(claimed, request, exit, seconds).event));
+  const { event: record } = usageOf(claimed, request, exit, seconds);
+  const findings = observe(repo, () => watch?.end(exit, record));
   ledger.spend((exit.usage?.costUsd ?? 0) + assumedCost(claimed, request, exit));
-  if (exit.stoppedBy === 'shutdown' && (exit.failure || exit.message === undefined)) return undefined;
+  if (exit.stoppedBy === 'shutdown' && (exit.failure || exit.message === undefined)) {
+    // No result is collected for it, but what it used is on record.
+    claimed.emit({ ...findings?.fields, ...record });
+    return undefined;
+  }
 
   const pause = ledger.noteRun(name, started, exit.failure ?? (exit.message ? 'answered' : undefined));
   if (pause?.isNews) log.warn(`${name} is paused until ${timestamp(pause.until)} (${pause.cause}).`);

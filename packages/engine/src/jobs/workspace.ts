@@ -40,12 +40,13 @@ export async function prepareWorkspace(claimed: ClaimedIssue, request: Request):
   const { base, head = base } = await git.remote();
   await fetchSnapshot(claimed);
   if (isScratch(request)) await removeWorkspace(claimed, worktree);
-  if (!worktree.exists()) new WorktreeNotes(claimed.repo, worktree).forget();
+  const isNew = !worktree.exists();
+  if (isNew) new WorktreeNotes(claimed.repo, worktree).forget();
   await worktree.ensure(isScratch(request) ? base : head);
   if (isScratch(request)) return setUp(claimed, worktree, base);
 
+  if (isNew) git.forgetCheckout();
   const { head: local = head, dirty, offBranch } = await git.checkout();
-  git.forgetCheckout();
   // A rebase that an agent has yet to finish is left exactly as it is.
   if (offBranch) return undefined;
   const canFollow = dirty.length === 0 && (local === head || !(await git.hasUnpublished()));
@@ -95,6 +96,7 @@ async function setUp(claimed: ClaimedIssue, worktree: Worktree, base: string): P
   if (notes.read().setUpFor === stamp) return undefined;
 
   const failure = await runHook(claimed, worktree, commands);
+  claimed.git.forgetCheckout();
   if (failure) return plan().park('setup_failed', failure);
   notes.add({ setUpFor: stamp });
   // A hook can take minutes, in which the issue may have been paused, closed or relabelled.

@@ -20,11 +20,12 @@ export function ensurePull(claimed: ClaimedIssue, { title, body }: Extract<Effec
 
   return {
     async landed() {
+      if (claimed.madeBranch) return false;
       const pulls = await repo.github.pullsFrom(branch);
       const { head } = await claimed.git.remote();
       // One that ended on this very commit is ours too: it was merged or closed while we were away.
       const found = pulls.find((pull) => pull.open) ?? pulls.find((pull) => pull.reportedHead === head);
-      if (found) await record(await readPull(repo, found));
+      if (found) await record(await readPull(repo, found.number));
       return found !== undefined;
     },
 

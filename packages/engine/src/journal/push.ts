@@ -38,7 +38,8 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
   return {
     async landed() {
       const there = (await claimed.git.remote()).head === sha;
-      await (there ? record() : claimed.recheck());
+      if (!there) claimed.git.forgetCheckout();
+      await (there ? record() : Promise.all([claimed.recheck(), claimed.git.checkout()]));
       return there;
     },
 
@@ -51,11 +52,12 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
         const kept = `The commits are safe on \`${branch}\` in \`${worktree.directory}\`.`;
         return { park, why: `${codeBlock(repo.redact(result.cause))}\n\n${kept}` };
       }
+      claimed.madeBranch = lease === undefined;
+      repo.branches.note(branch, sha);
       await repo.clone.track(branch, sha);
       await record();
       // A push takes time, in which the pull request may have been merged, or the base may have moved again.
-      await claimed.recheck();
-      claimed.git.forgetRemote();
+      await Promise.all([claimed.git.prefetch(), claimed.recheck()]);
       // What GitHub says of merging may still be about the head before.
       const { pull } = claimed.reading;
       if (pull) claimed.amend({ pull: { ...pull, record: { ...pull.record, mergeable: undefined, behind: false } } });

@@ -59,6 +59,8 @@ export async function discard(
   if (pushed && pushed.kind !== 'pushed') return 'remote_refused';
   await clone.track(branch, undefined);
   if (tip) await worktree.deleteBranch(tip);
+  git.forgetCheckout();
+  git.forgetRemote();
   return undefined;
 }
 

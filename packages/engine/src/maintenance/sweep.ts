@@ -28,8 +28,9 @@ export interface SweepOptions {
 export async function* sweepRepository(repo: Repository, sweep: Sweep, options: SweepOptions): AsyncGenerator<Swept> {
   for (const issue of await issuesWithLeftovers(repo)) {
     if (options.signal.aborted) return;
-    const result = await sweepIssue(new ClaimedIssue(repo, issue, options.signal), sweep, options.dryRun);
-    if (!options.dryRun) emit(repo, issue, { event: 'terminal_artifact_cleanup', ...result });
+    const claimed = new ClaimedIssue(repo, issue, options.signal);
+    const result = await sweepIssue(claimed, sweep, options.dryRun);
+    if (!options.dryRun) emit(repo, issue, { event: 'terminal_artifact_cleanup', ...result, branch: claimed.branch });
     yield { repo: repo.slug, issue, ...result };
   }
 }

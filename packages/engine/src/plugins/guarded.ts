@@ -21,7 +21,7 @@ export const pluginParks: Readonly<Record<string, Park>> = {
 const DECISIONS: readonly Kind[] = ['wait', 'plan', 'agent', 'commands'];
 
 /** The same plugin, but its faults cost an issue one park, and the daemon nothing. `warn` hears of every fault. */
-export function guarded(plugin: Plugin, settings: Settings, warn: (message: string) => void = console.warn): Plugin {
+export function guarded(plugin: Plugin, settings: Settings, warn: (message: string) => void = () => {}): Plugin {
   const limitMs = (settings.ifValid(PLUGIN_TIMEOUT) ?? 1) * 1000;
   const note = (error: unknown): void => warn(`The plugin ${plugin.name} failed: ${messageOf(error)}`);
   const soon = <T>(call: () => T | Promise<T>): Promise<T> => containAsync(call, limitMs, note);
@@ -60,11 +60,16 @@ export function guarded(plugin: Plugin, settings: Settings, warn: (message: stri
       }
     };
 
+  const probed = new Map<Park, Park>();
   const parksOf = ({ parks }: Pick<Plugin, 'parks'>): Plugin['parks'] =>
-    mapValues(parks, ({ heals, ...park }) => ({
-      ...park,
-      heals: heals && ((issue) => soon(() => heals(issue)).catch((error: unknown) => (note(error), false))),
-    }));
+    mapValues(parks, (park) => {
+      const { heals } = park;
+      if (!heals) return park;
+      const probe = (issue: Issue): Promise<boolean> =>
+        soon(() => heals(issue)).catch((error: unknown) => (note(error), false));
+      // The registry lets two owners list a park only if it is the very same one.
+      return probed.get(park) ?? probed.set(park, { ...park, heals: probe }).get(park) ?? park;
+    });
   const partsOf = (owner: Decider): Partial<Decider> => ({
     parks: parksOf(owner),
     results: mapValues(owner.results, (handle, name) => deciding(`${owner.name}.${name}`, handle, ['plan'])),

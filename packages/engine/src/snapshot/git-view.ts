@@ -3,19 +3,19 @@ import type { Checkout, Worktree } from '@org/git-worktrees';
 import type { GitView } from '@org/registry';
 import { WorktreeNotes } from '../jobs/worktree-notes.ts';
 import type { Repository } from '../repository.ts';
-
-type Heads = Awaited<ReturnType<GitView['remote']>>;
+import type { Heads } from './remote-branches.ts';
 
 /** Asks git each question at most once, so that one decision sees one picture. */
 export class IssueGit implements GitView {
   readonly history: History;
   #checkout?: Promise<Checkout>;
   #heads?: Promise<Heads>;
+  #reported?: string;
 
   constructor(
     private readonly repo: Repository,
     private readonly worktree: Worktree,
-    private readonly branch: string,
+    readonly branch: string,
     private readonly lastPushed: () => string | undefined,
   ) {
     this.history = repo.clone.history;
@@ -52,13 +52,27 @@ export class IssueGit implements GitView {
 
   forgetRemote(): void {
     this.#heads = undefined;
+    this.#reported = undefined;
+  }
+
+  /** Lets the watcher's listing answer for the remote during `decide`, if it has this head. Whatever follows asks anew. */
+  async recalling<T>(reportedHead: string, decide: () => Promise<T>): Promise<T> {
+    this.#reported = reportedHead;
+    return decide().finally(() => this.forgetRemote());
+  }
+
+  /** Asks ahead, while GitHub is being read. Whoever needs an answer meets its failure. */
+  async prefetch(): Promise<void> {
+    this.forgetCheckout();
+    this.forgetRemote();
+    await Promise.allSettled([this.checkout(), this.remote()]);
   }
 
   async #readHeads(): Promise<Heads> {
-    const { clone, baseBranch, slug } = this.repo;
-    const heads = await clone.remoteHeads([baseBranch, this.branch]);
-    const base = heads.get(baseBranch);
+    const { branches, baseBranch, slug } = this.repo;
+    const recalled = this.#reported && (await branches.recall(this.branch, this.#reported));
+    const { base, head } = recalled || (await branches.read(this.branch));
     if (!base) throw new GitError(`${slug} has no branch "${baseBranch}". Set the base branch to one that it has.`);
-    return { base, head: heads.get(this.branch) };
+    return { base, head };
   }
 }

@@ -40,14 +40,17 @@ export async function readStanding(repo: Repository, number: number, { label }: 
   return { record, stage: stageAmong(repo.registry, labels, events) };
 }
 
-/** Of an ended pull request only the conversation is read, and only for a plan that may have posted there. */
-export async function readPull(repo: Repository, record: Pull, hasJournal = false): Promise<PullReading> {
-  if (!record.open)
-    return { record, comments: hasJournal ? await readThread(repo, record.number) : [], reviews: [], inline: [] };
+/** Of an ended pull request only the conversation counts, for a plan that may have posted there. */
+export async function readPull(repo: Repository, number: number): Promise<PullReading> {
   const { github } = repo;
-  const [comments, reviews] = await Promise.all([readThread(repo, record.number), github.reviews(record.number)]);
-  // After the reviews, so that a review which is seen comes with its comments.
-  return { record, comments, reviews, inline: await github.inlineComments(record.number) };
+  const [record, comments, reviews] = await Promise.all([
+    github.pull(number),
+    readThread(repo, number),
+    github.reviews(number),
+  ]);
+  if (!record.open) return { record, comments, reviews: [], inline: [] };
+  // Every inline comment belongs to a review, and they are read after it, so that one which is seen comes whole.
+  return { record, comments, reviews, inline: reviews.length > 0 ? await github.inlineComments(number) : [] };
 }
 
 /** A merge closes the issue, and the two reads can show that in either order. */
