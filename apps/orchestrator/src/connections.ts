@@ -61,6 +61,7 @@ export function connect(targets: readonly ConfiguredTarget[], shared: Shared, ho
       settings: own,
       slug,
       baseBranch,
+      paced: transport.paced,
       webUrl: `${serverUrl}/${slug}`,
       worktreesDirectory,
       clone,

@@ -5,7 +5,7 @@ import { schedulerFor } from './fleet/scheduler.ts';
 import type { Host } from './host.ts';
 import { keepRecords } from './records/upkeep.ts';
 import { sourceUpdate } from './self-update.ts';
-import { GITHUB_PACING, MAX_PARALLEL_GLOBAL, MAX_PARALLEL_PER_REPO, SELF_UPDATE, SOURCE_BRANCH } from './settings.ts';
+import { MAX_PARALLEL_GLOBAL, MAX_PARALLEL_PER_REPO, SELF_UPDATE, SOURCE_BRANCH } from './settings.ts';
 import { listenForWebhooks } from './webhooks/listen.ts';
 
 const POLLS_PER_UPDATE_CHECK = 6;
@@ -27,7 +27,6 @@ export async function serveCommand(host: Host, once: boolean): Promise<number> {
     scheduler,
     once,
     signal: AbortSignal.any([host.signal, updated.signal]),
-    paced: settings.get(GITHUB_PACING),
     wakeUps: (given) => (wake = given),
   });
   await endUpkeep();

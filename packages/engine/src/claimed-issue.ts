@@ -21,6 +21,7 @@ import { GITHUB_SETTLE_SECONDS } from './settings.ts';
 import { IssueGit } from './snapshot/git-view.ts';
 import { OwnWrites } from './snapshot/own-writes.ts';
 import { assertCloseSettled, readPull, readStanding, type PullReading, type Reading } from './snapshot/reading.ts';
+import { RecentRead } from './snapshot/recent-read.ts';
 import { Relatives } from './snapshot/relatives.ts';
 import { ownComments, readThread, stateComment } from './state-comment.ts';
 import { mistypedKey, typed, type EngineState } from './state.ts';
@@ -47,6 +48,7 @@ export class ClaimedIssue {
   madeBranch = false;
   relatives: Relatives;
 
+  readonly #recent = new RecentRead();
   #reading?: Reading;
   #pinned: Pinned = { state: {} };
   #staged: Change[] = [];
@@ -64,7 +66,7 @@ export class ClaimedIssue {
     this.log = repo.log.about(`${repo.slug}#${number}`).channel('workflow');
     this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000, () => this.confirmClaim());
     this.relatives = new Relatives(repo);
-    this.stateComment = stateComment(repo, number, this.writes);
+    this.stateComment = stateComment(repo, number, this.writes, this.#recent);
   }
 
   get reading(): Reading {
@@ -120,6 +122,7 @@ export class ClaimedIssue {
       readThread(repo, number),
     ]);
     this.#takeState(comments);
+    this.#recent.hold(Promise.resolve(comments.find(({ id }) => id === this.#pinned.id)));
 
     const { pr_number: pullNumber } = this.state;
     const wanted = pullNumber !== undefined && !current.stage.traits.terminal;
@@ -148,6 +151,12 @@ export class ClaimedIssue {
       pull && repo.github.pull(pull.record.number),
     ]);
     this.amend({ ...standing, pull: pull && record && { ...pull, record } });
+  }
+
+  /** Has the next commit's fresh read travel beside a plan's last write, where requests may overlap. */
+  readAhead(): void {
+    const { id } = this.#pinned;
+    if (id !== undefined && !this.repo.paced) this.#recent.hold(this.repo.github.comment(id));
   }
 
   /** Lays a write of ours over the reading. */

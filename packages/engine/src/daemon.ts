@@ -22,8 +22,6 @@ const SINK_PATIENCE_MS = 5000;
 export interface DaemonOptions {
   readonly repositories: readonly RepositorySetup[];
   readonly scheduler: (pass: Pass) => Scheduler;
-  /** Whether polls are spaced out to stay inside GitHub's secondary limits. */
-  readonly paced: boolean;
   /** Stops once nothing can move without waiting. */
   readonly once: boolean;
   readonly signal: AbortSignal;
@@ -141,7 +139,7 @@ async function keepTrying(
   return true;
 }
 
-function intervalOf({ settings, github }: RepositorySetup, { repositories, paced }: DaemonOptions): number {
+function intervalOf({ settings, github, paced }: RepositorySetup, { repositories }: DaemonOptions): number {
   const sharing = repositories.filter((other) => other.github.client === github.client).length;
   const floor = (sharing * (REQUESTS_PER_POLL + SWEEP_REQUESTS_PER_POLL) * 60) / POLL_REQUESTS_PER_MINUTE;
   return Math.max(settings.get(POLL_INTERVAL), paced ? floor : 0) * 1000;

@@ -22,6 +22,8 @@ export interface RepositorySetup {
   readonly log: Log;
   readonly redact: Redact;
   readonly observer: Observer;
+  /** Whether requests are spaced out to stay inside GitHub's secondary limits. */
+  readonly paced: boolean;
   /** The name of this machine, as jobs and candidates give it. */
   readonly host: string;
 }

@@ -2,6 +2,7 @@ import { unlessGone, type Comment } from '@org/github';
 import { findState, PinnedComment, type Damaged, type Pinned } from '@org/pinned-state';
 import { isSelf, type Repository } from './repository.ts';
 import type { OwnWrites } from './snapshot/own-writes.ts';
+import type { RecentRead } from './snapshot/recent-read.ts';
 
 const MARKER = 'orchestrator-state';
 /** Twice what GitHub lets a thread grow to. */
@@ -17,11 +18,11 @@ export async function readState(repo: Repository, issue: number): Promise<Pinned
 }
 
 /** The pinned comment of one issue on GitHub. Only what our own account wrote is believed. */
-export function stateComment(repo: Repository, issue: number, writes: OwnWrites): PinnedComment {
+export function stateComment(repo: Repository, issue: number, writes: OwnWrites, recent: RecentRead): PinnedComment {
   const { github } = repo;
   const pinned: PinnedComment = new PinnedComment(MARKER, {
     list: async () => ownComments(repo, await readThread(repo, issue)),
-    get: (id) => unlessGone(github.comment(id)),
+    get: async (id) => (await recent.take(id)) ?? unlessGone(github.comment(id)),
     create: (body) => save(() => github.createComment(issue, body)),
     update: (id, body) => save(() => github.updateComment(id, body)),
   });

@@ -102,7 +102,9 @@ export class Watcher {
   async #moved(wasJustListed = false): Promise<number[]> {
     const { branches } = this.repo;
     const before = this.#base;
-    const { base = before, moved = [] } = wasJustListed ? { base: branches.base } : ((await branches.list().catch(() => undefined)) ?? {});
+    const { base = before, moved = [] } = wasJustListed
+      ? { base: branches.base }
+      : ((await branches.list().catch(() => undefined)) ?? {});
     this.#base = base;
     if (!base || base === before) return moved.filter((issue) => this.#tracked.has(issue));
     await survey(this.repo, base);

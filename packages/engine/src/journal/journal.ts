@@ -63,7 +63,10 @@ export async function finishJournal(claimed: ClaimedIssue, journal: Journal): Pr
     const ensure = ensureOf(claimed, effect, receiptMarker(`${journal.id}-${index}`), savedIds);
     if (await ensure.landed()) continue;
     if (isHeld(claimed.reading.record)) return { kind: 'paused' };
-    const setback = (await brokenPremise(claimed, journal, effect)) ?? (await ensure.act());
+    const broken = await brokenPremise(claimed, journal, effect);
+    const isLastWrite = !journal.to && index === journal.effects.length - 1 && /comment|pull/.test(effect.kind);
+    if (!broken && isLastWrite) claimed.readAhead();
+    const setback = broken ?? (await ensure.act());
     if (setback) return drop(setback);
   }
 

@@ -41,6 +41,7 @@ export async function relabel(claimed: ClaimedIssue, to: string): Promise<void> 
   const stale = workflowLabels(repo.registry, record).filter((label) => !isTarget(label));
   // If the answer to the adding was lost, the label that reads were expected to show is still the one being removed.
   if (stale.length > 0) writes.expect(shows());
+  claimed.readAhead();
   for (const label of stale) await writes.send(() => repo.github.removeLabel(number, label));
   claimed.amend({ record: { ...record, labels: record.labels.filter((label) => !stale.includes(label)) }, stage });
 }

@@ -24,7 +24,8 @@ export class RemoteBranches {
     const before = this.#tips;
     const tips = await clone.remote.heads([baseBranch, 'orchestrator/*']);
     let base = tips.get(baseBranch);
-    const isAtHand = this.#atHand.has(base ?? '') || (await clone.history.resolve(clone.trackingRef(baseBranch))) === base;
+    const isAtHand =
+      this.#atHand.has(base ?? '') || (await clone.history.resolve(clone.trackingRef(baseBranch))) === base;
     if (!isAtHand) base = (await clone.remoteHeads([baseBranch])).get(baseBranch);
     this.#tips = base ? tips.set(baseBranch, base) : undefined;
     this.#atHand = new Set([...tips.values()].filter((sha) => sha === base || this.#atHand.has(sha)));
