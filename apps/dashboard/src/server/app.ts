@@ -5,6 +5,7 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { hasKey, keyHoldersOnly, ownPagesOnly, strictHeaders } from './guards.ts';
 import type { DashboardOptions } from './options.ts';
+import { Reader } from './reader.ts';
 import { dataRoutes } from './routes.ts';
 import { shell } from './shell.ts';
 
@@ -15,6 +16,7 @@ export interface Handler {
 
 export async function handlerFor(options: DashboardOptions, key: string): Promise<Handler> {
   const { daemon, local, redact } = options;
+  const reader = new Reader(options.dist, options.files);
   const app = new Hono().use(strictHeaders, uncached, ownPagesOnly(options)).route('/', shell(options.dist));
 
   if (daemon) {
@@ -27,7 +29,7 @@ export async function handlerFor(options: DashboardOptions, key: string): Promis
       c.body(await daemon.metrics(), 200, { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }),
     );
   }
-  app.use('/api/*', keyHoldersOnly(key), redacted(redact)).route('/api', dataRoutes(options));
+  app.use('/api/*', keyHoldersOnly(key), redacted(redact)).route('/api', dataRoutes(options, reader));
   if (local) app.route('/api/local', await local());
 
   app.notFound((c) => c.json({ error: 'There is nothing at this address.' }, 404));
@@ -35,7 +37,7 @@ export async function handlerFor(options: DashboardOptions, key: string): Promis
   return {
     // The daemon's own requests use the global classes, which must stay as they are.
     answer: getRequestListener(app.fetch, { overrideGlobalObjects: false }),
-    close: async () => {},
+    close: () => reader.close(),
   };
 }
 

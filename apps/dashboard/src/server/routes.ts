@@ -1,11 +1,16 @@
-import { Board } from '@org/telemetry';
+import { Board, livePath } from '@org/telemetry';
 import { Hono } from 'hono';
-import type { Site } from '../answers.ts';
+import type { BoardAnswer, Site } from '../answers.ts';
+import { liveSince } from './live.ts';
 import type { DashboardOptions } from './options.ts';
+import { ANALYTICS_FILTER, LIVE_CURSOR, parameters, RUN_FILTER, SUBJECT } from './parameters.ts';
+import type { Reader } from './reader.ts';
 
-export function dataRoutes(options: DashboardOptions): Hono {
-  const { forgeUrl, stages, files, daemon, local } = options;
-  const board = new Board(options.logDirectory);
+const MOST_ENDED = 12;
+
+export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
+  const { forgeUrl, stages, files, daemon, local, logDirectory } = options;
+  const board = new Board(logDirectory);
   const site: Site = {
     forgeUrl,
     stages,
@@ -15,5 +20,29 @@ export function dataRoutes(options: DashboardOptions): Hono {
   };
   return new Hono()
     .get('/site', (c) => c.json(site))
-    .get('/board', (c) => c.json({ cards: board.cards(), healthy: daemon?.health().ok }));
+    .get('/board', (c) => {
+      const newestFirst = board.cards().sort((a, b) => (a.at < b.at ? 1 : -1));
+      let ended = 0;
+      const cards = newestFirst.filter(({ status }) => status !== 'ended' || ++ended <= MOST_ENDED);
+      return c.json({ cards, healthy: daemon?.health().ok } satisfies BoardAnswer);
+    })
+    .get('/card', (c) => {
+      const { repo, issue } = parameters(SUBJECT, c.req.query());
+      return c.json({ card: board.card(repo, issue) });
+    })
+    .get('/live', async (c) => {
+      const { repo, issue } = parameters(SUBJECT, c.req.query());
+      return c.json(await liveSince(livePath(logDirectory, repo, issue), parameters(LIVE_CURSOR, c.req.query())));
+    })
+    .get('/history', async (c) => c.json(await reader.ask('history', parameters(SUBJECT, c.req.query()))))
+    .get('/analytics', async (c) => {
+      const analytics = await reader.ask('analytics', parameters(ANALYTICS_FILTER, c.req.query()));
+      const costliest = analytics.costliest.map((one) => ({ ...one, title: board.card(one.repo, one.issue)?.title }));
+      return c.json({ ...analytics, costliest });
+    })
+    .get('/runs', async (c) => c.json(await reader.ask('runs', parameters(RUN_FILTER, c.req.query()))))
+    .get('/runs/:id', async (c) => {
+      const run = await reader.ask('run', c.req.param('id'));
+      return run ? c.json(run) : c.json({ error: 'There is no such run. It may have been pruned for its age.' }, 404);
+    });
 }

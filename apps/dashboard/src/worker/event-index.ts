@@ -1,0 +1,105 @@
+import type { Fields } from '../answers.ts';
+import { parseFields, textOf, TOKEN_KINDS } from '../fields.ts';
+import type { LineIndex, ReadBack } from './followed-file.ts';
+import { Skimmer } from './skimmer.ts';
+import { Table } from './table.ts';
+import { fingerprintOf, numberIn, timeIn, Words } from './values.ts';
+
+const KEYS = [
+  ...(['ts', 'repo', 'issue', 'stage', 'event', 'reason', 'result'] as const),
+  ...(['backend', 'agent_role', 'review_round', 'exit_code', 'timed_out', 'duration_s', 'cost_usd'] as const),
+  ...TOKEN_KINDS,
+  ...(['session_id', 'skills_available', 'skills_triggered', 'skills_incidental', 'skill_levels'] as const),
+];
+const KEY = Object.fromEntries(KEYS.map((key, index) => [key, index])) as Record<(typeof KEYS)[number], number>;
+
+export const OUTCOME = { succeeded: 0, failed: 1, timedOut: 2 } as const;
+
+/** What is filtered on and added up of an analytics or audit file. All else is read back when it is shown. */
+export class EventIndex implements LineIndex {
+  readonly words = new Words();
+  /** `detail` is a pass's result, or else the record's reason. */
+  readonly events = new Table(['time', 'repo', 'issue', 'stage', 'event', 'detail', 'size'], ['offset']);
+  /** The `agent_exit` events. `row` is in `events`, and `cost` is NaN where there is no price. */
+  readonly runs = new Table(
+    ['row', 'backend', 'role', 'round', 'outcome', 'offered', 'used', 'mentioned', 'levels'],
+    ['cost', 'seconds', 'input', 'output', 'cacheRead', 'cacheWrite', 'session'],
+  );
+  /** The row of each repository's latest skill catalog. */
+  readonly catalogs = new Map<number, number>();
+  unreadable = 0;
+  earliest = Infinity;
+  latest = 0;
+
+  readonly #skimmer = new Skimmer(KEYS);
+  readonly #agentExit = this.words.idOf('agent_exit');
+  readonly #catalog = this.words.idOf('repo_skill_catalog');
+  readonly #true = this.words.idOf(true);
+
+  constructor(private readonly readBack: ReadBack) {}
+
+  add(bytes: Buffer, from: number, to: number, offset: number): void {
+    const { starts, ends } = this.#skimmer;
+    const time = this.#skimmer.skim(bytes, from, to) ? timeIn(bytes, starts[KEY.ts]!, ends[KEY.ts]!) : NaN;
+    const event = time >= 0 && time < 2 ** 32 ? this.#word(bytes, KEY.event) : 0;
+    if (event === 0) return void this.unreadable++;
+
+    const row = this.events.add();
+    const { columns } = this.events;
+    columns.time[row] = time;
+    columns.repo[row] = this.#word(bytes, KEY.repo);
+    columns.issue[row] = this.#number(bytes, KEY.issue);
+    columns.stage[row] = this.#word(bytes, KEY.stage);
+    columns.event[row] = event;
+    columns.detail[row] = this.#word(bytes, KEY.result) || this.#word(bytes, KEY.reason);
+    columns.offset[row] = offset;
+    columns.size[row] = to - from;
+    if (time < this.earliest) this.earliest = time;
+    if (time > this.latest) this.latest = time;
+    if (event === this.#agentExit) this.#addRun(bytes, row);
+    if (event === this.#catalog) this.catalogs.set(columns.repo[row], row);
+  }
+
+  record(row: number): Fields {
+    const { offset, size } = this.events.columns;
+    return parseFields(this.readBack(offset[row]!, size[row]!)) ?? {};
+  }
+
+  name(word: number): string {
+    return textOf(this.words.values[word]);
+  }
+
+  #addRun(bytes: Buffer, row: number): void {
+    const run = this.runs.add();
+    const { columns } = this.runs;
+    const hasFailed = this.#number(bytes, KEY.exit_code) ? OUTCOME.failed : OUTCOME.succeeded;
+    columns.row[run] = row;
+    columns.backend[run] = this.#word(bytes, KEY.backend);
+    columns.role[run] = this.#word(bytes, KEY.agent_role);
+    columns.round[run] = this.#number(bytes, KEY.review_round);
+    columns.outcome[run] = this.#word(bytes, KEY.timed_out) === this.#true ? OUTCOME.timedOut : hasFailed;
+    columns.cost[run] = this.#number(bytes, KEY.cost_usd);
+    columns.seconds[run] = this.#number(bytes, KEY.duration_s) || 0;
+    columns.input[run] = this.#number(bytes, KEY.input_tokens) || 0;
+    columns.output[run] = this.#number(bytes, KEY.output_tokens) || 0;
+    columns.cacheRead[run] = this.#number(bytes, KEY.cache_read_tokens) || 0;
+    columns.cacheWrite[run] = this.#number(bytes, KEY.cache_write_tokens) || 0;
+
+    const offered = (columns.offered[run] = this.#word(bytes, KEY.skills_available));
+    const used = (columns.used[run] = this.#word(bytes, KEY.skills_triggered));
+    const mentioned = (columns.mentioned[run] = this.#word(bytes, KEY.skills_incidental));
+    if (!offered && !used && !mentioned) return;
+    const [from, to] = [this.#skimmer.starts[KEY.session_id]!, this.#skimmer.ends[KEY.session_id]!];
+    columns.levels[run] = this.#word(bytes, KEY.skill_levels);
+    // A run with no session id is a session by itself.
+    columns.session[run] = to > 0 ? fingerprintOf(bytes, from, to) : -1 - run;
+  }
+
+  #word(bytes: Buffer, key: number): number {
+    return this.words.idIn(bytes, this.#skimmer.starts[key]!, this.#skimmer.ends[key]!);
+  }
+
+  #number(bytes: Buffer, key: number): number {
+    return numberIn(bytes, this.#skimmer.starts[key]!, this.#skimmer.ends[key]!);
+  }
+}
