@@ -5,14 +5,22 @@ export interface Site {
   readonly forgeUrl?: string;
   readonly stages: readonly string[];
   readonly local: boolean;
-  readonly besideDaemon: boolean;
   readonly keeps: Readonly<Record<'analytics' | 'audit' | 'trajectories', boolean>>;
+}
+
+export interface DaemonState {
+  readonly running: boolean;
+  readonly problems: readonly { readonly repo: string; readonly problem: string }[];
 }
 
 export interface BoardAnswer {
   readonly cards: readonly PostedCard[];
-  /** Unknown when the dashboard runs by itself. */
-  readonly healthy?: boolean;
+  readonly daemon: DaemonState;
+}
+
+export interface CardAnswer {
+  readonly card?: PostedCard;
+  readonly daemon: DaemonState;
 }
 
 export interface LiveAnswer {

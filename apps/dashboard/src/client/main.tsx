@@ -3,6 +3,9 @@ import { keepKey } from './api.ts';
 import { App } from './app.tsx';
 import './styles/base.css';
 import './styles/parts.css';
+import './styles/board.css';
+import './styles/figures.css';
+import './styles/story.css';
 
 /** Moves the key of a printed link out of the address bar, so that it is in no bookmark or screenshot. */
 function takeKey(): boolean {

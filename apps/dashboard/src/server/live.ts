@@ -20,7 +20,9 @@ export async function liveSince(path: string, since: { run?: string; offset?: nu
     const from = Math.max(wanted, size - MOST_BYTES);
     const { buffer, bytesRead } = await file.read(Buffer.alloc(size - from), 0, size - from, from);
     const whole = buffer.subarray(0, buffer.subarray(0, bytesRead).lastIndexOf('\n') + 1);
-    const lines = String(whole).split('\n').flatMap((line) => parseFields(line) ?? []);
+    const lines = String(whole)
+      .split('\n')
+      .flatMap((line) => parseFields(line) ?? []);
     return { run, lines: lines as LiveLine[], offset: from + whole.length, skipped: from > wanted };
   } finally {
     await file.close();

@@ -8,8 +8,13 @@ const text = v.pipe(v.string(), v.maxLength(LONGEST, `has more than ${LONGEST} c
 
 function whole(least: number, most = 2 ** 32): v.GenericSchema<string, number> {
   const expected = `is not a whole number from ${least} to ${most}`;
-  const inRange = [v.minValue<number, number, string>(least, expected), v.maxValue<number, number, string>(most, expected)];
-  return v.pipe(v.string(), v.regex(/^-?\d+$/, expected), v.transform(Number), ...inRange);
+  return v.pipe(
+    v.string(),
+    v.regex(/^-?\d+$/, expected),
+    v.transform(Number),
+    v.minValue(least, expected),
+    v.maxValue(most, expected),
+  );
 }
 
 const subject = { repo: text, issue: whole(1) };

@@ -1,6 +1,6 @@
-import { Board, livePath } from '@org/telemetry';
+import { Board, livePath, readHealth } from '@org/telemetry';
 import { Hono } from 'hono';
-import type { BoardAnswer, Site } from '../answers.ts';
+import type { BoardAnswer, CardAnswer, DaemonState, Site } from '../answers.ts';
 import { liveSince } from './live.ts';
 import type { DashboardOptions } from './options.ts';
 import { ANALYTICS_FILTER, LIVE_CURSOR, parameters, RUN_FILTER, SUBJECT } from './parameters.ts';
@@ -9,14 +9,17 @@ import type { Reader } from './reader.ts';
 const MOST_ENDED = 12;
 
 export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
-  const { forgeUrl, stages, files, daemon, local, logDirectory } = options;
+  const { forgeUrl, stages, files, local, logDirectory } = options;
   const board = new Board(logDirectory);
   const site: Site = {
     forgeUrl,
     stages,
     local: local !== undefined,
-    besideDaemon: daemon !== undefined,
     keeps: { analytics: !!files.analytics, audit: !!files.audit, trajectories: !!files.trajectories },
+  };
+  const daemon = (): DaemonState => {
+    const { running = false, repositories = [] } = readHealth(logDirectory) ?? {};
+    return { running, problems: repositories.flatMap(({ repo, problem }) => (problem ? [{ repo, problem }] : [])) };
   };
   return new Hono()
     .get('/site', (c) => c.json(site))
@@ -24,11 +27,11 @@ export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
       const newestFirst = board.cards().sort((a, b) => (a.at < b.at ? 1 : -1));
       let ended = 0;
       const cards = newestFirst.filter(({ status }) => status !== 'ended' || ++ended <= MOST_ENDED);
-      return c.json({ cards, healthy: daemon?.health().ok } satisfies BoardAnswer);
+      return c.json({ cards, daemon: daemon() } satisfies BoardAnswer);
     })
     .get('/card', (c) => {
       const { repo, issue } = parameters(SUBJECT, c.req.query());
-      return c.json({ card: board.card(repo, issue) });
+      return c.json({ card: board.card(repo, issue), daemon: daemon() } satisfies CardAnswer);
     })
     .get('/live', async (c) => {
       const { repo, issue } = parameters(SUBJECT, c.req.query());

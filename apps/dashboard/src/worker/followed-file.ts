@@ -41,7 +41,7 @@ export class FollowedFile<Index extends LineIndex> {
     if (!stats.isFile()) throw new Error(`${this.path} is not a file, so its records cannot be read.`);
 
     this.#fd ??= openSync(this.path, 'r');
-    for (let size = CHUNK_BYTES; this.#offset < stats.size; ) {
+    for (let size = CHUNK_BYTES; this.#offset < stats.size;) {
       const bytes = this.#read(this.#offset, Math.min(size, stats.size - this.#offset));
       const taken = this.#addLines(bytes);
       this.#offset += taken;

@@ -22,7 +22,9 @@ export function historyOf(analytics: EventIndex, audit: EventIndex, repo: string
   for (const entry of analysed) twins.set(keyOf(entry), [...(twins.get(keyOf(entry)) ?? []), entry]);
   // The audit log has more kinds of event, so its order settles what came first within a second.
   const merged = audited.map((entry) => twins.get(keyOf(entry))?.shift() ?? entry);
-  const entries = [...merged, ...[...twins.values()].flat().sort((a, b) => a.row - b.row)].sort((a, b) => a.time - b.time);
+  const entries = [...merged, ...[...twins.values()].flat().sort((a, b) => a.row - b.row)].sort(
+    (a, b) => a.time - b.time,
+  );
 
   const { total, by } = spendOf(analytics, runs);
   return {

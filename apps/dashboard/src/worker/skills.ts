@@ -27,7 +27,11 @@ export function skillsOf(index: EventIndex, runs: Uint32Array, repo: string | un
   }
 
   // Most sessions are alike, so lists are counted first and only then taken apart.
-  const counts = { offered: new Map<number, number>(), used: new Map<number, number>(), mentioned: new Map<number, number>() };
+  const counts = {
+    offered: new Map<number, number>(),
+    used: new Map<number, number>(),
+    mentioned: new Map<number, number>(),
+  };
   const count = (lists: Map<number, number>, list: number): void => void lists.set(list, (lists.get(list) ?? 0) + 1);
   for (const [a, b, c] of sessions.values()) {
     count(counts.offered, union(a, b));
@@ -46,7 +50,10 @@ export function skillsOf(index: EventIndex, runs: Uint32Array, repo: string | un
     repo === undefined || index.name(word) === repo ? [index.record(row)] : [],
   );
   for (const catalog of catalogs) for (const name of listOf(catalog['skills_available'])) useOf(textOf(name));
-  const tables = [...catalogs.map((catalog) => catalog['skill_levels']), ...[...levelTables].map((id) => words.values[id])];
+  const tables = [
+    ...catalogs.map((catalog) => catalog['skill_levels']),
+    ...[...levelTables].map((id) => words.values[id]),
+  ];
   for (const [name, level] of tables.flatMap((table) => Object.entries(fieldsOf(table)))) {
     if (uses.has(name)) useOf(name).level = textOf(level);
   }

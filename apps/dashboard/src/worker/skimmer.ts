@@ -78,7 +78,7 @@ function pastValue(bytes: Uint8Array, from: number, to: number): number {
   if (first === OPEN || first === OPEN_LIST) return pastNested(bytes, from, to);
   let at = from;
   // Numbers, true, false and null are all spelt with the bytes between the quote and the brace, but for the comma.
-  for (let byte = first!; at < to && byte > QUOTE && byte < OPEN && byte !== COMMA; ) byte = bytes[++at]!;
+  for (let byte = first!; at < to && byte > QUOTE && byte < OPEN && byte !== COMMA;) byte = bytes[++at]!;
   return at;
 }
 

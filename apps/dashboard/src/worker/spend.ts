@@ -11,7 +11,8 @@ type Spend = Pick<Analytics, 'by' | 'costliest'> & { readonly total: Tally & { r
 /** Adds runs up, in each of the ways that are shown. */
 export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
   const { repo, issue, stage } = index.events.columns;
-  const { row, backend, role, round, outcome, cost, seconds, input, output, cacheRead, cacheWrite } = index.runs.columns;
+  const { row, backend, role, round, outcome, cost, seconds, input, output, cacheRead, cacheWrite } =
+    index.runs.columns;
   const total = none();
   // Each is indexed by a word, a round or an issue, and so has gaps.
   const by: Record<keyof Spend['by'], Tally[]> = { stage: [], round: [], repo: [], backend: [], role: [] };

@@ -54,10 +54,13 @@ export class TrajectoryIndex implements LineIndex {
     const { from = 0, to = Infinity, text } = filter;
     const runs = this.#entries
       .filter(({ time }) => time >= from && time < to)
-      .filter(({ summary }) => [...CHOSEN_BY, 'issue' as const].every((key) => (filter[key] ?? summary[key]) === summary[key]))
+      .filter(({ summary }) =>
+        [...CHOSEN_BY, 'issue' as const].every((key) => (filter[key] ?? summary[key]) === summary[key]),
+      )
       .filter((entry) => !text || this.#mentions(entry, text.toLowerCase()))
       .map(({ summary }) => summary);
-    const sum = (key: 'toolCalls' | 'tokens' | 'costUsd'): number => runs.reduce((all, run) => all + (run[key] ?? 0), 0);
+    const sum = (key: 'toolCalls' | 'tokens' | 'costUsd'): number =>
+      runs.reduce((all, run) => all + (run[key] ?? 0), 0);
     const choices = (key: (typeof CHOSEN_BY)[number]): string[] =>
       [...new Set(this.#entries.map(({ summary }) => summary[key]))].filter(Boolean).sort();
     return {

@@ -8,7 +8,7 @@ export async function serveBesideDaemon(host: Host): Promise<void> {
   if (!address) return;
   const log = host.log.channel('dashboard');
   try {
-    const dashboard = await openDashboard({ ...host, log }, address);
+    const dashboard = await openDashboard({ ...host, log }, address, { daemon: host.records });
     log.info(`The dashboard is at ${dashboard.link}`);
   } catch (error) {
     // What the system refuses, such as a port in use, is no reason to leave issues undone. A bad setting is.

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Loaded } from '../api.ts';
+import { counted } from '../format.ts';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'busy' | 'plain';
 
@@ -10,8 +11,13 @@ interface Titled {
 }
 
 /** A page's heading, which also names the browser's tab. Its children are the page's actions. */
-export function Heading({ title, note, children }: Titled & { note?: ComponentChildren }): VNode {
-  useEffect(() => void (document.title = `${title} · orchestrator`), [title]);
+export function Heading({
+  title,
+  tab = title,
+  note,
+  children,
+}: Titled & { tab?: string; note?: ComponentChildren }): VNode {
+  useEffect(() => void (document.title = `${tab} · orchestrator`), [tab]);
   return (
     <div class="heading">
       <div>
@@ -70,4 +76,9 @@ export function Pending<T>({ of, children }: { of: Loaded<T>; children: (data: T
       {data === undefined ? !error && <p class="empty muted loading">Loading…</p> : children(data)}
     </div>
   );
+}
+
+export function Unreadable({ lines }: { lines: number }): VNode | null {
+  if (lines === 0) return null;
+  return <Notice tone="plain">{counted(lines, 'line')} of the file could not be read, and counted for nothing.</Notice>;
 }
