@@ -2,12 +2,14 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { lineOf, writeInto } from './report.ts';
 import { misses, type Scenario } from './scenario.ts';
+import { day } from './scenarios/day.ts';
 import { idle } from './scenarios/idle.ts';
 import { journeys } from './scenarios/journeys.ts';
+import { noticing } from './scenarios/noticing.ts';
 import { byRoute } from './traffic.ts';
 
 const PAGE = resolve(import.meta.dirname, '../../../docs/performance.md');
-const SCENARIOS: readonly Scenario[] = [...journeys, ...idle];
+const SCENARIOS: readonly Scenario[] = [...journeys, ...idle, ...noticing, day];
 
 const USAGE = `Usage: npm run bench -- [scenario…] [options]
 

@@ -52,7 +52,8 @@ export class Rig {
     readonly world: World,
     { latencyMs = 0, asApp = false }: RigOptions,
   ) {
-    Object.assign(world.settings, { NODE_OPTIONS: preload('usage.cjs'), BENCH_USAGE_FILE: world.path('usage.json') });
+    const usage = { NODE_OPTIONS: preload('usage.cjs'), BENCH_USAGE_FILE: world.path('usage.json') };
+    Object.assign(world.settings, usage, { DASHBOARD_ADDRESS: '0' });
     world.forge.intercept = async (request) => {
       await this.#meet(request);
       if (request.kind === 'api' && latencyMs > 0) await sleep(latencyMs);
