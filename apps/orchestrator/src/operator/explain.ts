@@ -1,0 +1,49 @@
+import { explain, type Explanation } from '@org/engine';
+import { failedWith } from '@org/github';
+import { Board, readHealth } from '@org/telemetry';
+import { loadEnvironment, logDirectoryOf } from '../environment.ts';
+import { describeProblems } from '../preflight.ts';
+import { ignoredOf, spendOf, STATUSES, whyOf } from './card-words.ts';
+import { messageOf } from './finding.ts';
+import { inspect } from './inspection.ts';
+import { locate, type IssueName } from './issue-name.ts';
+import { oneLine, paint, print } from './terminal.ts';
+
+/** Asks GitHub afresh, and decides as the daemon would. */
+export async function explainCommand(name: IssueName): Promise<number> {
+  const environment = loadEnvironment();
+  const { problems, repositories, redact } = await inspect(environment);
+  if (problems.length > 0) {
+    process.stderr.write(redact(describeProblems(problems)));
+    return 1;
+  }
+  const logDirectory = logDirectoryOf(environment);
+  const served = repositories.map(({ slug }) => slug);
+  const { repo, issue } = locate(name, served, new Board(logDirectory).cards());
+  for (const setup of repositories.filter(({ slug }) => slug === repo)) {
+    const explanation = await explain(setup, issue).catch((error: unknown) => {
+      if (failedWith(error, 'gone')) throw new Error(`GitHub has no issue ${repo}#${issue} that the token can see.`);
+      throw new Error(oneLine(redact(messageOf(error))));
+    });
+    print(...linesOf(explanation, readHealth(logDirectory)?.running === true).map(redact));
+  }
+  return 0;
+}
+
+function linesOf({ card, description, next, moves }: Explanation, hasDaemon: boolean): string[] {
+  const { title, style } = STATUSES[card.status];
+  const rows = {
+    State: paint(style, title),
+    Stage: oneLine([card.stage, description].filter(Boolean).join(': ')),
+    Why: whyOf(card),
+    'Moves on': oneLine(moves ?? ''),
+    Next: next.map((step, index) => `${index + 1}. ${oneLine(step)}`).join(`\n${' '.repeat(12)}`),
+    'So far': `${spendOf(card)}${card.pull ? `, PR #${card.pull}` : ''}, on ${oneLine(card.host)}`,
+    Ignored: ignoredOf(card),
+    Daemon: !hasDaemon && card.status !== 'ended' && 'None is running on this host. Start one with orchestrator serve.',
+  };
+  return [
+    paint('bold', `${card.repo}#${card.issue}  ${oneLine(card.title)}`),
+    ...Object.entries(rows).flatMap(([label, text]) => (text ? `  ${label.padEnd(10)}${text}` : [])),
+  ];
+}
