@@ -48,7 +48,8 @@ test('PLUG-1 a global install loads paths and packages, but no package from a cl
     'home/typed/factory.ts': `enum Unused { A }\nexport const factory: () => object = ${labelling('typescript')};`,
     'acme-app/tools/bare.mjs': `export default async ({ family, delivery, prompts, parsedBy, recognise, v }) =>
       [family, delivery, prompts, parsedBy, recognise, v].every(Boolean) && (${labelling('relative')})()`,
-    'compiled.cjs': `exports.__esModule = true; exports.default = ${labelling('commonjs')}`,
+    'compiled.cjs': `setInterval(() => { throw new Error('from a timer') }, 20);
+      exports.__esModule = true; exports.default = ${labelling('commonjs')}`,
     ...installed(`${SETTINGS}/node_modules`, '@acme/configured', 'settings'),
     ...installed(GLOBAL, 'beside'),
     ...installed('acme-app/node_modules', 'beside', 'planted'),
@@ -60,6 +61,7 @@ test('PLUG-1 a global install loads paths and packages, but no package from a cl
   const all = '~/typed/plugin.ts, tools/bare.mjs, ../compiled.cjs, @acme/configured, beside, ./tools/bare.mjs';
   const first = await serve(world.clone, all);
   expect(first.code, first.stderr).toBe(0);
+  expect(first.stderr).toContain('The plugin ../compiled.cjs failed: from a timer');
   expect(loaded(world).toSorted()).toEqual(['beside', 'commonjs', 'relative', 'settings', 'typescript']);
 
   expect(await serve(world.path('acme-app/tools'), 'only-here')).toMatchObject({ code: 1 });
@@ -72,13 +74,10 @@ test('PLUG-2 every plugin that cannot be used stops the start, with its name and
   const world = await worldWith({ settings: { PLUGIN_TIMEOUT: '1' } });
   const giving = (fields: string) => `export default () => ({ name: 'x', ${fields} })`;
   const cases = {
-    'throws.mjs': [
-      `export default () => { throw new Error('no licence key') }`,
-      'its factory threw Error: no licence key',
-    ],
-    'waits.mjs': ['export default () => new Promise(() => {})', 'its factory did not finish within PLUGIN_TIMEOUT'],
-    'loops.mjs': ['export default () => { for (;;); }', 'its factory did not finish within PLUGIN_TIMEOUT'],
-    'stuck.mjs': ['await new Promise(() => {})', 'its module did not finish within PLUGIN_TIMEOUT'],
+    'throws.mjs': [`export default () => { throw new Error('no licence key') }`, 'its factory failed: no licence key'],
+    'waits.mjs': ['export default () => new Promise(() => {})', 'its factory failed: It gave no answer within 1 s'],
+    'loops.mjs': ['export default () => { for (;;); }', 'Script execution timed out after 1000ms'],
+    'stuck.mjs': ['await new Promise(() => {})', 'its module failed: It gave no answer within 1 s'],
     'torn.ts': ['export default (\n\n}', 'torn.ts:3'],
     'object.mjs': [`export default { name: 'x' }`, 'its default export is not a function'],
     'braces.mjs': [`export default () => { name: 'x' }`, "its factory's result must be an object"],
