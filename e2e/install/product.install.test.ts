@@ -13,8 +13,8 @@ const audit: PluginFactory = ({ defineStage, plan, v }) => {
   const stage = defineStage({
     name: 'audit',
     insert: { after: 'validating', before: 'documenting' },
-    state: { audits: v.optional(v.number(), 0) },
-    decide: (issue) => (issue.state.audits > 0 ? plan() : note(issue)).advance(),
+    state: { audits: v.number() },
+    decide: (issue) => (issue.state.audits ? plan() : note(issue)).advance(),
   });
   return { name: 'audit', stages: [stage] };
 };
@@ -113,7 +113,7 @@ describe.concurrent.for([
     const wrong = {
       'decision.mts': TYPESCRIPT_PLUGIN.replace('.advance()', '.toString()'),
       'fact.mts': TYPESCRIPT_PLUGIN.replace('toFixed', 'toUpperCase'),
-      'own-fact.mts': TYPESCRIPT_PLUGIN.replace('audits > 0', 'audits.length'),
+      'own-fact.mts': TYPESCRIPT_PLUGIN.replace('state.audits', 'state.audits?.length'),
       'value.mts': "import { plan } from 'orchestrator/plugin';\nplan();",
     };
     folder(`${name}/project`, wrong);
