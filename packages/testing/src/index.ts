@@ -13,6 +13,6 @@ export { Daemon, type Exit } from './daemon.ts';
 export { differences, endStateOf } from './end-state.ts';
 export { APP, BOT, OPERATOR, IssueView } from './issue-view.ts';
 export * from './script.ts';
-export type { RecordedRun } from './scripted-agents.ts';
+export { ScriptedAgents, type RecordedRun } from './scripted-agents.ts';
 export { SCRIPTED_USAGE, streamOf } from './streams.ts';
 export { World, type Variables, type WorldOptions } from './world.ts';

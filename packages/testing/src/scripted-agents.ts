@@ -13,6 +13,8 @@ const BACKENDS = ['claude', 'codex'];
 function shim(backend: string, port: number): string {
   return `#!${process.execPath}
 const { spawnSync } = require('node:child_process');
+// What doctor asks is no run.
+if (/^(--version|(auth|login) status)$/.test(process.argv.slice(2).join(' '))) process.exit(0);
 const prompt = require('node:fs').readFileSync(0, 'utf8');
 const socket = require('node:net').connect(${port}, '127.0.0.1').setNoDelay();
 const send = (value) => socket.write(JSON.stringify(value) + '\\n');

@@ -58,6 +58,7 @@ describe('layers', () => {
     ['stage-a', 'valibot'],
     ['cli', '@org/stage-a'],
     ['testing', '@org/local-forge'],
+    ['cli', '@org/local-forge'],
     ['demo', '@org/testing'],
   ])('%s may import %s', (name, module) => {
     expect(problemsWith(importing(name, module))).toEqual([]);
@@ -200,6 +201,20 @@ describe('declared dependencies', () => {
     expect(problemsWith(manifest('git', ['@org/testing']), files)).toEqual([
       'packages/git/package.json: only tests import @org/testing; move it to "devDependencies".',
     ]);
+  });
+
+  test('source may import a development dependency only if it is inlined', () => {
+    const declaring = (fields: object): Files => ({
+      'packages/github/src/index.ts': "import '@org/git';",
+      'packages/github/package.json': JSON.stringify({
+        name: '@org/github',
+        devDependencies: { '@org/git': '*' },
+        nx: { tags: ['layer:platform'] },
+        ...fields,
+      }),
+    });
+    expect(problemsWith(declaring({ inlinedDependencies: ['@org/git'] }))).toEqual([]);
+    expect(problemsWith(declaring({}))).toEqual([expect.stringContaining('add @org/git to "dependencies"')]);
   });
 
   test('a cycle within a layer is reported once', () => {

@@ -5,7 +5,7 @@ import { importsOf } from './imports.ts';
 import type { Package, Workspace } from './workspace.ts';
 
 const CODE = /\.[cm]?[jt]sx?$/;
-const TEST_CODE = /\.test\.tsx?$|\/(test|fixtures)\//;
+const TEST_CODE = /\.test\.tsx?$|\/(test|fixtures)\/|^apps\/[^/]+\/bench\//;
 
 export type Target =
   | { readonly kind: 'computed' }
