@@ -1,12 +1,9 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
+import { pauseAfter } from './pause.ts';
 import { nameOf, type IssueKey, type Outcome, type Pass, type Poller, type Scheduler, type Turn } from './scheduler.ts';
 import { Slots, type Limits } from './slots.ts';
 
-const FIRST_RETRY_MS = 100;
-const LONGEST_RETRY_MS = 5 * 60_000;
-const LONGEST_TIMER_MS = 24 * 3_600_000;
-/** A retry due within this time counts as work in hand. */
-const IMMINENT_MS = 10_000;
+const HERE = 'here';
 
 interface Entry {
   running: boolean;
@@ -28,7 +25,7 @@ export class LocalScheduler implements Scheduler {
     private readonly pass: Pass,
     limits: Limits,
   ) {
-    this.#slots = new Slots(limits, (key) => this.hint(key));
+    this.#slots = new Slots(() => limits);
     setMaxListeners(0, this.#shutdown.signal);
   }
 
@@ -62,8 +59,11 @@ export class LocalScheduler implements Scheduler {
     const { signal } = this.#shutdown;
     const turn: Turn = {
       signal,
-      takeSlot: (need) => !signal.aborted && this.#slots.take(key, need),
-      releaseSlot: () => this.#slots.release(key),
+      takeSlot: (need) => !signal.aborted && this.#slots.take(key, HERE, need),
+      releaseSlot: () => {
+        this.#slots.release(key);
+        for (const next of this.#slots.handOut(() => [HERE])) this.hint(next);
+      },
     };
     clearTimeout(entry.timer);
     entry.running = true;
@@ -83,22 +83,14 @@ export class LocalScheduler implements Scheduler {
   }
 
   #plan(key: IssueKey, entry: Entry, outcome: Outcome): void {
-    if (outcome.kind !== 'retry' || outcome.progressed) entry.retries = 0;
+    const { delayMs, isImminent, retries } = pauseAfter(outcome, entry.retries);
+    entry.retries = retries;
     if (outcome.kind === 'queued') return;
     if (outcome.kind === 'elsewhere') throw new Error('Only a fleet has other hosts.');
 
-    const delay =
-      outcome.kind === 'retry'
-        ? Math.max(
-            Math.min(FIRST_RETRY_MS * 2 ** entry.retries++, LONGEST_RETRY_MS),
-            (outcome.notBefore ?? 0) - Date.now(),
-          )
-        : outcome.until && outcome.until - Date.now();
-    if (delay === undefined) this.#entries.delete(nameOf(key));
-    else entry.timer = setTimeout(() => this.hint(key), Math.min(Math.max(delay + 1, 1), LONGEST_TIMER_MS));
-
-    const imminent = outcome.kind === 'retry' && delay !== undefined && delay <= IMMINENT_MS;
-    if (!imminent) this.#settle(nameOf(key));
+    if (delayMs === undefined) this.#entries.delete(nameOf(key));
+    else entry.timer = setTimeout(() => this.hint(key), delayMs);
+    if (!isImminent) this.#settle(nameOf(key));
   }
 
   #settle(name: string): void {
