@@ -4,6 +4,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { onHost, UsageError, type CommonOptions } from './command-line.ts';
 import { authorsCommands } from './authors/commands.ts';
 import { dashboardCommands } from './dashboard/commands.ts';
+import { fleetCommands } from './fleet/commands.ts';
 import { localCommands } from './local/commands.ts';
 import { operatorCommands } from './operator/commands.ts';
 import { recordsCommands } from './records/commands.ts';
@@ -40,7 +41,15 @@ async function main(argv: string[]): Promise<number> {
     .command('cleanup', 'Remove the worktrees and branches of ended issues, where all that they hold is elsewhere')
     .option('--dry-run', 'Only say what would be removed')
     .action(cleanup);
-  for (const add of [operatorCommands, dashboardCommands, localCommands, recordsCommands, authorsCommands]) add(cli);
+  for (const add of [
+    operatorCommands,
+    dashboardCommands,
+    localCommands,
+    recordsCommands,
+    authorsCommands,
+    fleetCommands,
+  ])
+    add(cli);
 
   try {
     const { args } = cli.parse(argv, { run: false });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Problem, Settings } from '@org/config';
 import { obstacleToSandbox, Sandbox } from '@org/sandbox';
 import type { Environment } from './environment.ts';
+import { TEMPORAL_CERT_KEY } from './fleet/settings.ts';
 import { credentialFilesOf } from './logins.ts';
 import type { ConfiguredTarget } from './preflight.ts';
 import { AGENT_SANDBOX, SANDBOX_READ, SANDBOX_WRITE } from './sandbox-settings.ts';
@@ -51,6 +52,7 @@ function ownFiles({ home, settings }: Pick<Environment, 'home' | 'settings'>): s
     join(home, '.env'),
     settings.get(REPO_SETTINGS_DIR) ?? join(home, 'repos'),
     settings.get(LOG_DIR) ?? join(home, 'logs'),
+    ...[settings.get(TEMPORAL_CERT_KEY) ?? []].flat(),
     ...[settings.get(EVENT_LOG_PATH), settings.get(ANALYTICS_LOG_PATH)].filter((path) => typeof path === 'string'),
   ];
 }

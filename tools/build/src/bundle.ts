@@ -9,7 +9,7 @@ export interface Program {
    * An executable unless it says otherwise. `types` is a library with nothing to run. A page runs in the browser, and
    * its styles go in a file beside it.
    */
-  readonly kind?: 'library' | 'types' | 'page';
+  readonly kind?: 'library' | 'types' | 'page' | 'workflow';
 }
 
 export interface BuiltFile {
@@ -37,10 +37,13 @@ const FOR_NODE: BuildOptions = {
 
 const FOR_BROWSER: BuildOptions = { platform: 'browser', target: 'es2022', minify: true };
 
+/** Temporal's sandbox has nothing of Node's. Its SDK bundles this again, with itself, when a fleet's host starts. */
+const FOR_TEMPORAL: BuildOptions = { platform: 'neutral', target: 'node20.20', external: ['@temporalio/*'] };
+
 /** Bundles one program in memory. Programs share no chunks. */
 export async function bundle(root: string, dist: string, { entry, name, kind }: Program): Promise<BuiltFile[]> {
   const { outputFiles } = await build({
-    ...(kind === 'page' ? FOR_BROWSER : FOR_NODE),
+    ...(kind === 'page' ? FOR_BROWSER : kind === 'workflow' ? FOR_TEMPORAL : FOR_NODE),
     absWorkingDir: root,
     entryPoints: { [name]: `./${entry}` },
     outdir: dist,

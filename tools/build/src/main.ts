@@ -11,6 +11,7 @@ const PROGRAMS: readonly Program[] = [
   { name: 'testing', entry: 'packages/testing/src/index.ts', kind: 'library' },
   { name: 'dashboard-worker', entry: 'apps/dashboard/src/worker/main.ts' },
   { name: 'dashboard/app', entry: 'apps/dashboard/src/client/main.tsx', kind: 'page' },
+  { name: 'fleet-workflow', entry: 'packages/scheduler-temporal/src/workflow.ts', kind: 'workflow' },
 ];
 
 const { values } = parseArgs({ options: { clean: { type: 'boolean', default: false }, types: { type: 'boolean' } } });

@@ -1,0 +1,4 @@
+import { LocalScheduler } from '@org/scheduler';
+import { schedulerContract } from './contract.ts';
+
+schedulerContract(async (pass, limits) => new LocalScheduler(pass, limits));

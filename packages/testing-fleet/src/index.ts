@@ -1,0 +1,2 @@
+export { Fleet, FleetHost } from './fleet.ts';
+export { obstacleToTemporal, TemporalServer } from './temporal-server.ts';
