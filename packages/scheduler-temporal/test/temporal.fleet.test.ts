@@ -37,7 +37,9 @@ async function joined(host: string, pass: Pass, given: Limits, options: Partial<
   return scheduler;
 }
 
-describe('the contract', () => schedulerContract((pass, given) => joined('only', pass, given)));
+describe('the contract', () => {
+  schedulerContract((pass, given) => joined('only', pass, given));
+});
 
 test('D23 hosts share one poller and the limit of a repository, each within its slots, however they spell it', async () => {
   const held = gate();
