@@ -13,10 +13,11 @@ export interface Synced {
 }
 
 const CONNECT_TIMEOUT_MS = 10_000;
-const BATCH = 5000;
+const BATCH_BYTES = 2 ** 20;
 /** Identical records share a second, so they lie close together. They are counted over at least this many lines. */
 const WINDOW = 50_000;
 
+// The key opens with the time, so that one index serves queries too and is filled in order.
 const CREATE = `
   create table analytics_events (
     record_hash bytea not null,
@@ -27,15 +28,14 @@ const CREATE = `
     event text not null,
     stage text,
     record jsonb not null,
-    primary key (record_hash, occurrence)
-  );
-  create index on analytics_events (ts)`;
+    primary key (ts, record_hash, occurrence)
+  )`;
 
 const INSERT = `
   insert into analytics_events (record_hash, occurrence, ts, repo, issue, event, stage, record)
   select decode(hash, 'hex'), occurrence, ts, record->>'repo', issue, record->>'event', record->>'stage', record
   from jsonb_to_recordset($1) as given (hash text, occurrence integer, ts timestamptz, issue bigint, record jsonb)
-  on conflict (record_hash, occurrence) do nothing`;
+  on conflict (ts, record_hash, occurrence) do nothing`;
 
 /** Loads a file's records into `analytics_events`. Each batch is committed, so a sync that is cut short loses nothing. */
 export async function syncToPostgres(file: FileHandle, connectionString: string): Promise<Synced> {
@@ -65,10 +65,11 @@ export async function syncToPostgres(file: FileHandle, connectionString: string)
 async function* batchesOf(file: FileHandle, synced: Synced): AsyncGenerator<object[]> {
   const occurrenceOf = occurrences();
   let rows: object[] = [];
-  let number = 0;
+  let [number, bytes] = [0, 0];
   for await (const lines of linesOf(file)) {
     for (const line of lines) {
       number++;
+      bytes += line.length;
       const text = line.toString().trim();
       const record = recordIn(text);
       if (typeof record?.['event'] === 'string') {
@@ -86,9 +87,9 @@ async function* batchesOf(file: FileHandle, synced: Synced): AsyncGenerator<obje
         synced.firstUnreadable ??= number;
       }
     }
-    if (rows.length < BATCH) continue;
+    if (bytes < BATCH_BYTES) continue;
     yield rows;
-    rows = [];
+    [rows, bytes] = [[], 0];
   }
   yield rows;
 }

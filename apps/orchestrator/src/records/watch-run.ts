@@ -63,7 +63,7 @@ export function watchRun(run: RunStart, { paths, readers, redact, log }: WatchOp
         turns: reader?.turns?.().slice(0, MOST_LISTED),
         output: excerpt(exit.message ?? exit.failure?.message ?? '', redact),
       };
-      const write = jsonlWriter(path, redact, 0o600);
+      const write = jsonlWriter(path, redact, { isPrivate: true });
       attempt('The trajectory was not written', () => write(trajectoryOf(record, fields, finished.steps)));
       return findings;
     },

@@ -1,13 +1,13 @@
-import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, fchmodSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Redact } from '../redact.ts';
 import { isStillAt, lock } from './lock.ts';
 
-/** Appends records to a JSONL file, with keys sorted and nulls dropped. `mode` is for a new file. Throws if it cannot. */
+/** Appends records to a JSONL file, with keys sorted and nulls dropped. Throws if it cannot. */
 export function jsonlWriter(
   path: string,
   redact: Redact,
-  mode = 0o666,
+  { isPrivate = false } = {},
 ): (record: Readonly<Record<string, unknown>>) => void {
   return (record) => {
     const members = Object.entries(record).filter(([, value]) => value !== null && value !== undefined);
@@ -15,15 +15,18 @@ export function jsonlWriter(
     // Value by value, since a secret made of digits would otherwise break a number, and with it the line.
     const line = JSON.stringify(sorted, (_, value: unknown) => (typeof value === 'string' ? redact(value) : value));
     mkdirSync(dirname(path), { recursive: true });
-    while (!tryAppend(path, line, mode));
+    while (!tryAppend(path, line, isPrivate));
   };
 }
 
 /** Gives `false` if a prune replaced the file just before the lock was had. */
-function tryAppend(path: string, line: string, mode: number): boolean {
-  const fd = openSync(path, 'a+', mode);
+function tryAppend(path: string, line: string, isPrivate: boolean): boolean {
+  const fd = openSync(path, 'a+', isPrivate ? 0o600 : 0o666);
   try {
-    if (fstatSync(fd).isFile() && lock(fd) && !isStillAt(fd, path)) return false;
+    const stats = fstatSync(fd);
+    if (stats.isFile() && lock(fd) && !isStillAt(fd, path)) return false;
+    // Something else may have made the file, as log rotation does.
+    if (stats.isFile() && isPrivate && stats.mode & 0o077) fchmodSync(fd, 0o600);
     appendFileSync(fd, `${endsTorn(fd) ? '\n' : ''}${line}\n`);
     return true;
   } finally {
