@@ -42,6 +42,7 @@ export const codex: Backend = {
     folder: env['CODEX_HOME'] ?? '.codex',
     login: ['auth.json'],
     settings: ['config.toml', 'hooks.json', 'AGENTS.md', 'AGENTS.override.md', 'prompts/', 'rules/', 'skills/'],
+    reads: ['.agents/skills'],
   }),
 
   args: ({ resumeId }) => [
