@@ -1,4 +1,4 @@
-import { replay, type Capture } from '@org/agents/replay';
+import { replay, replaySteps, type Capture } from '@org/agents/replay';
 import { NO_TOKENS } from '@org/registry';
 import { expect, test } from 'vitest';
 import { agy } from './agy.ts';
@@ -91,3 +91,20 @@ test.each(['Individual quota reached. Resets in 1h20m9s.', "You've hit your usag
     expect(read([result({ response })])).toEqual({ sessionId: 'c1', message: response });
   },
 );
+
+test('updates are put together into whole steps, each given once', () => {
+  const events = [
+    step(1, 'agent_response', 'ACTIVE', { text_delta: 'Let me ' }),
+    step(1, 'agent_response', 'DONE', { text_delta: 'look.' }),
+    step(2, 'tool', 'ACTIVE', { tool_name: 'run_command', tool_info: { parameters: { CommandLine: 'ls' } } }),
+    step(2, 'tool', 'DONE', { tool_info: { output: 'a.txt' } }),
+    step(2, 'tool', 'DONE'),
+    step(3, 'agent_response', 'ACTIVE', { text_delta: 'Cut o' }),
+  ];
+  expect(replaySteps(agy, events)).toMatchObject([
+    { kind: 'assistant_message', content: 'Let me look.' },
+    { kind: 'tool_call', name: 'run_command', content: { CommandLine: 'ls' } },
+    { kind: 'tool_result', tool_id: '2', content: 'a.txt' },
+    { kind: 'assistant_message', content: 'Cut o' },
+  ]);
+});

@@ -1,4 +1,4 @@
-import { captureNames, loadCapture, replay, type Capture } from '@org/agents/replay';
+import { captureNames, loadCapture, replay, replaySteps, type Capture } from '@org/agents/replay';
 import { NO_TOKENS } from '@org/registry';
 import { expect, test } from 'vitest';
 import { gemini } from './gemini.ts';
@@ -68,4 +68,15 @@ test('another session than the one to resume is a lost session', () => {
 test('mentions are escaped, and a prompt with none is left alone', () => {
   expect(gemini.stdin?.(String.raw`See @.env, a@b and \@c.`)).toContain(String.raw`See \@.env, a\@b and \@c.`);
   expect(gemini.stdin?.('Meet @ noon.')).toBe('Meet @ noon.');
+});
+
+test('OBS-8 a message that comes in pieces is one step, so that a secret in it can be found', () => {
+  const piece = (content: string) => ({ type: 'message', role: 'assistant', content, delta: true });
+  const events = [...loadCapture(fixtures, 'success').events, piece(' A sec'), piece('ret.')];
+  expect(replaySteps(gemini, events).map(({ kind, content }) => [kind, content])).toEqual([
+    ['assistant_message', 'Let me look.'],
+    ['tool_call', { command: 'echo hi' }],
+    ['tool_result', 'hi'],
+    ['assistant_message', 'All done. A secret.'],
+  ]);
 });

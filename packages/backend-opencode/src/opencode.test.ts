@@ -1,4 +1,4 @@
-import { captureNames, loadCapture, replay, type Capture } from '@org/agents/replay';
+import { captureNames, loadCapture, replay, replaySteps, type Capture } from '@org/agents/replay';
 import { expect, test } from 'vitest';
 import { opencode } from './opencode.ts';
 
@@ -69,4 +69,13 @@ test('a cost of 0 is an unknown price', () => {
   const tokens = { input: 9, output: 2, reasoning: 3, cache: { read: 0, write: 0 } };
   const events = [{ type: 'step_finish', sessionID: 's', part: { reason: 'stop', cost: 0, tokens } }];
   expect(replay(opencode, { events }).transcript.usage).toMatchObject({ costUsd: undefined, tokens: { output: 5 } });
+});
+
+test('its steps are numbered by reply', () => {
+  expect(replaySteps(opencode, loadCapture(fixtures, 'success').events)).toMatchObject([
+    { kind: 'assistant_message', content: 'Let me look.', turn: 1 },
+    { kind: 'tool_call', name: 'bash', content: { command: 'echo hi' }, turn: 1 },
+    { kind: 'tool_result', tool_id: 'toolu_2', content: 'hi\n', turn: 1 },
+    { kind: 'assistant_message', content: 'All done.', turn: 2 },
+  ]);
 });
