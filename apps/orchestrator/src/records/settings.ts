@@ -21,11 +21,11 @@ export const TRAJECTORY_LOG_PATH = sinkPath(
 export const ANALYTICS_RETENTION_DAYS = retention('ANALYTICS_RETENTION_DAYS', 'analytics records');
 export const TRAJECTORY_RETENTION_DAYS = retention('TRAJECTORY_RETENTION_DAYS', 'trajectories');
 
-/** Checked by the one command that uses it, since the complaint about a bad setting would show its password. */
-export const ANALYTICS_DB_URL = setting.optional(
-  setting.text('ANALYTICS_DB_URL', '', 'The `postgresql://` address that `analytics sync` loads into.'),
-  'none',
-);
+/** Checked by the one command that uses it, so that a mistake in it keeps no daemon from starting. */
+export const ANALYTICS_DB_URL: Setting<string | undefined> = {
+  ...setting.optional(setting.text('ANALYTICS_DB_URL', '', 'The `postgresql://` address that `analytics sync` loads into.'), 'none'),
+  secret: true,
+};
 
 export const recordsSettings: readonly Setting[] = [
   TRAJECTORY_LOG_PATH,
@@ -34,9 +34,9 @@ export const recordsSettings: readonly Setting[] = [
   ANALYTICS_DB_URL,
 ];
 
-/** A database address's password, as it is written there and as it is meant. A short one is hidden only in the address. */
+/** A database address's password, as it is written there and as it is meant. */
 export function secretsOfDatabase(address = ''): string[] {
   const written = [/:\/\/[^:/]*:(.+)@/, /\bpassword=([^&\s]+)/].flatMap((place) => place.exec(address)?.[1] ?? []);
   const passwords = written.flatMap((password) => [password, unescape(password)]);
-  return passwords.flatMap((PASSWORD) => [address, ...secretsIn({ PASSWORD }, () => false)]);
+  return passwords.flatMap((PASSWORD) => secretsIn({ PASSWORD }, () => false));
 }
