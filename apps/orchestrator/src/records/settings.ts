@@ -23,7 +23,10 @@ export const TRAJECTORY_RETENTION_DAYS = retention('TRAJECTORY_RETENTION_DAYS', 
 
 /** Checked by the one command that uses it, so that a mistake in it keeps no daemon from starting. */
 export const ANALYTICS_DB_URL: Setting<string | undefined> = {
-  ...setting.optional(setting.text('ANALYTICS_DB_URL', '', 'The `postgresql://` address that `analytics sync` loads into.'), 'none'),
+  ...setting.optional(
+    setting.text('ANALYTICS_DB_URL', '', 'The `postgresql://` address that `analytics sync` loads into.'),
+    'none',
+  ),
   secret: true,
 };
 
