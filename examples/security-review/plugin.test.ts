@@ -81,3 +81,14 @@ test('nothing but a clear approval lets a change through, and the ping says if t
   await world.settle();
   expect(issue.pings).toEqual([expect.stringContaining('no security review')]);
 });
+
+test('a review that fails is tried twice more, and never counts as clear', async () => {
+  const fails = () => ({ stderr: 'out of memory', exitCode: 1 });
+  const world = await worldWhere([fails, fails, fails]);
+  const issue = world.file();
+  const daemon = world.start();
+  await world.until(() => issue.runs.length === 5 && !issue.state['job']);
+  await daemon.stop();
+  await world.settle();
+  expect([issue.park, issue.runs.length, issue.pings]).toEqual(['security_review_failed', 5, []]);
+});
