@@ -1,11 +1,11 @@
 import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
+import { freePort } from './free-port.ts';
 
 const run = promisify(execFile);
 
@@ -25,10 +25,7 @@ export async function startDatabase(): Promise<string> {
   const options = { ...user, cwd: data, env: {} };
   await run(`${bin}/initdb`, ['--no-sync', '--auth=trust', '--username=app', '--encoding=UTF8', data], options);
 
-  const placeholder = createServer();
-  await once(placeholder.listen(0, '127.0.0.1'), 'listening');
-  const { port } = placeholder.address() as AddressInfo;
-  await once(placeholder.close(), 'close');
+  const port = await freePort();
   const args = ['-D', data, '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
   const server = spawn(`${bin}/postgres`, args, { ...options, stdio: 'ignore' });
   const exited = once(server, 'exit');

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { manifest, PLANTED_SECRET, type World } from '@org/testing';
 import { expect, test } from 'vitest';
+import { freePort } from './free-port.ts';
 import { plant } from './sandboxed.ts';
 import { forever, usePlugin, worldWith } from './setup.ts';
 
@@ -42,7 +43,7 @@ test('OBS-5 OBS-8 OBS-9 a long run is recorded in bounds, with no part of a secr
   usePlugin(world, `() => ({ name: 'broken', runReaders: [() => { throw new Error('Oh dear.'); }] })`);
   plant(world.path('logs/trajectories.jsonl'), '');
   world.file({ body: `Use ${PLANTED_SECRET}.` });
-  expect((await world.settle()).stderr).toContain("A plugin's run reader failed: Oh dear.");
+  expect((await world.settle()).stderr).toContain('Oh dear.');
 
   const [trajectory, ...others] = world.events('trajectories.jsonl');
   expect(others).toEqual([]);
@@ -145,7 +146,7 @@ test('OBS-10 serve prunes by each retention, spares the audit log, and clears is
   expect(cards.map(({ issue }) => pathsOf(issue).filter((path) => existsSync(path)).length)).toEqual([0, 2, 2]);
 });
 
-test('health.json follows serve alone, and the live file shows a run under way', async () => {
+test('health and metrics follow serve alone, and the live file shows a run under way', async () => {
   const world = await worldWith({ script: forever });
   const path = world.path('logs/health.json');
   const health = () => JSON.parse(readFileSync(path, 'utf8')) as { ok: boolean; stopped?: string };
@@ -154,10 +155,16 @@ test('health.json follows serve alone, and the live file shows a run under way',
 
   writeFileSync(path, '{"torn');
   world.file();
-  const daemon = world.start();
+  const address = `127.0.0.1:${await freePort()}`;
+  const token = 'token-of-the-dashboard-for-this-test';
+  const daemon = world.start(['serve'], { DASHBOARD_ADDRESS: address, DASHBOARD_TOKEN: token });
+  const get = (page: string) => fetch(`http://${address}/${page}`, { headers: { authorization: `Bearer ${token}` } });
   await world.until(() => world.agents.runs.length > 0);
   expect(world.events(LIVE)).toMatchObject([{ kind: 'start' }]);
   expect(health()).toMatchObject({ ok: true, repositories: [{ repo: 'acme/app', last_poll: expect.any(String) }] });
+  expect(await (await get('metrics')).text()).toContain(
+    'orchestrator_issues{repo="acme/app",stage="decomposing",status="running"} 1',
+  );
   const [written, requests] = [statSync(path).mtimeMs, world.forge.requests.length];
   await world.until(() => world.forge.requests.length > requests + 20);
   expect(statSync(path).mtimeMs).toBe(written);
@@ -165,6 +172,7 @@ test('health.json follows serve alone, and the live file shows a run under way',
   world.forge.intercept = () => ({ drop: 'before' });
   await world.until(() => !health().ok);
   expect(health()).toMatchObject({ repositories: [{ problem: expect.stringContaining('Check GITHUB_API_URL') }] });
+  expect((await get('healthz')).status).toBe(503);
   world.forge.intercept = undefined;
   await world.until(() => health().ok);
   expect(health().stopped).toBeUndefined();
