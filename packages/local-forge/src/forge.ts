@@ -1,7 +1,6 @@
 import { once, setMaxListeners } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { buffer } from 'node:stream/consumers';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type Handler } from 'hono';
@@ -15,11 +14,18 @@ import { ForgeApp } from './model/app.ts';
 import type { Repo } from './model/repo.ts';
 import { Repositories, type RepositoryOptions } from './model/repositories.ts';
 import { emptySite, ensureUser, issueToken } from './model/site.ts';
+import { writeDataFile } from './storage/data-file.ts';
+import { openStore } from './storage/stored-forge.ts';
+
+/** How much is kept of a request with no good token, which is only ever logged. */
+const STRANGERS_BYTES = 65_536;
 
 export interface ForgeOptions {
   /** Where the bare repositories live. */
   readonly directory: string;
   readonly port?: number;
+  /** Opens what `createStore` made in `directory`, and keeps it up to date. Throws a `StoreError` if it cannot. */
+  readonly stored?: boolean;
 }
 
 export interface Forge extends Controls {
@@ -34,10 +40,14 @@ export interface Forge extends Controls {
   renameRepository(from: string, to: string): void;
   addRepository(slug: string, options?: RepositoryOptions): Promise<Repo>;
   repository(slug: string): Repo;
+  repositories(): Repo[];
+  /** Puts changes that were made through a `Repo` on disk, if the forge is stored. Requests do this themselves. */
+  save(): void;
   close(): Promise<void>;
 }
 
-export async function startForge({ directory, port = 0 }: ForgeOptions): Promise<Forge> {
+export async function startForge({ directory, port = 0, stored }: ForgeOptions): Promise<Forge> {
+  const data = stored ? await openStore(directory) : undefined;
   // Only a fate drops a connection: an idle timeout would race with clients that reuse theirs.
   const server = createServer({ keepAliveTimeout: 0 });
   await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -45,9 +55,16 @@ export async function startForge({ directory, port = 0 }: ForgeOptions): Promise
 
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const site = emptySite();
+  const site = { ...emptySite(), ...data?.site };
   const conditions = (): Forge['conditions'] => forge.conditions;
   const repositories = new Repositories(directory, site, conditions);
+  for (const state of data?.repositories ?? []) repositories.host(state);
+  const save = (): void => {
+    const stores = repositories.all().map(({ store }) => store);
+    if (!stored || !stores.some(({ unsaved }) => unsaved)) return;
+    writeDataFile(directory, { site, repositories: stores.map(({ state }) => state) });
+    for (const store of stores) store.unsaved = false;
+  };
   const forge: Forge = {
     url,
     apiUrl: url + API_ROOT,
@@ -62,15 +79,18 @@ export async function startForge({ directory, port = 0 }: ForgeOptions): Promise
     renameRepository: (from, to) => repositories.rename(from, to),
     addRepository: (slug, options) => repositories.add(slug, options),
     repository: (slug) => repositories.get(slug).repo,
+    repositories: () => repositories.all().map(({ repo }) => repo),
+    save,
     async close() {
       closing.abort();
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
       await Promise.all([closed, gateway.settled()]);
+      save();
     },
   };
 
-  const gateway = new Gateway(forge, site, closing.signal);
+  const gateway = new Gateway(forge, site, closing.signal, stored ? save : undefined);
   const downloads = new Downloads(url);
   const api = apiProtocol({ url, apiUrl: forge.apiUrl, site, repositories, downloads, conditions });
   const app = new Hono<{ Bindings: HttpBindings }>()
@@ -84,10 +104,21 @@ export async function startForge({ directory, port = 0 }: ForgeOptions): Promise
 
 function through(gateway: Gateway, protocol: Protocol): Handler<{ Bindings: HttpBindings }> {
   return async ({ req, env }) => {
-    // A client that hangs up before the end of its request has asked for nothing.
-    const body = await buffer(env.incoming).catch(() => undefined);
     const request = { method: req.method, url: new URL(req.url), headers: req.raw.headers };
+    const limit = gateway.knows(protocol, request.headers) ? Infinity : STRANGERS_BYTES;
+    // A client that hangs up before the end of its request has asked for nothing.
+    const body = await bodyOf(env.incoming, limit).catch(() => undefined);
     if (body) await gateway.serve(protocol, { ...request, body }, env.outgoing);
     return RESPONSE_ALREADY_SENT;
   };
+}
+
+async function bodyOf(request: IncomingMessage, limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    if (size < limit) chunks.push(chunk);
+    size += chunk.length;
+  }
+  return Buffer.concat(chunks);
 }

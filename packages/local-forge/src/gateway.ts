@@ -24,11 +24,16 @@ export class Gateway {
     private readonly controls: Controls,
     private readonly site: Site,
     private readonly closing: AbortSignal,
+    /** Of a stored forge, which keeps no log of requests, since it runs for weeks. */
+    private readonly save?: () => void,
   ) {}
 
+  knows(protocol: Protocol, headers: Headers): Caller | undefined {
+    return callerOf(this.site, protocol.tokenOf(headers.get('authorization') ?? '') ?? '');
+  }
+
   async serve(protocol: Protocol, request: Received, response: ServerResponse): Promise<void> {
-    const token = protocol.tokenOf(request.headers.get('authorization') ?? '');
-    const caller = callerOf(this.site, token ?? '');
+    const caller = this.knows(protocol, request.headers);
     const { method, url } = request;
     const incoming = { ...protocol.describe(request), method, query: url.search, login: caller?.login };
 
@@ -37,10 +42,13 @@ export class Gateway {
     let outcome: Outcome = { send: 'all', answer: protocol.failure(401, 'Bad credentials') };
     try {
       if (caller) outcome = await this.#meet(await this.controls.intercept?.(incoming), protocol, request, caller);
+      // Before any answer, a read's too: no client may see what a kill would undo.
+      if (caller) this.save?.();
     } catch (error) {
       outcome = { send: 'all', answer: protocol.failure(500, String(error)) };
     }
-    this.controls.requests.push({ ...incoming, status: outcome.send === 'all' ? outcome.answer.status : 'dropped' });
+    const status = outcome.send === 'all' ? outcome.answer.status : 'dropped';
+    if (!this.save) this.controls.requests.push({ ...incoming, status });
     deliver(outcome, response);
   }
 

@@ -6,3 +6,5 @@ export type { ForgeApp } from './model/app.ts';
 export type { CheckRun, Comment, CommitStatus, Issue, Label, Pull, Review, ReviewComment } from './model/records.ts';
 export { Refusal } from './model/refusal.ts';
 export type { Repo } from './model/repo.ts';
+export { StoreError } from './storage/data-file.ts';
+export { createStore } from './storage/stored-forge.ts';

@@ -20,6 +20,19 @@ export interface NewCommit {
   readonly message: string;
 }
 
+/** A branch of a repository on this machine. */
+export interface Origin {
+  readonly path: string;
+  readonly branch: string;
+  /** Takes only the tip, for a partial clone, which lacks the files of older commits. */
+  readonly tipOnly?: boolean;
+}
+
+export interface Author {
+  readonly name: string;
+  readonly email: string;
+}
+
 /** Nothing of the user's own git configuration reaches the server's side. */
 export function gitEnvironment(): NodeJS.ProcessEnv {
   return { PATH: process.env['PATH'], GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', LC_ALL: 'C' };
@@ -32,6 +45,21 @@ export class BareRepository {
     await mkdir(join(this.directory, 'hooks'), { recursive: true });
     await this.#run(['init', '--quiet', '--bare', '--template=', `--initial-branch=${defaultBranch}`]);
     await appendFile(join(this.directory, 'config'), CONFIG);
+  }
+
+  /** In place of `init`. It shares no file with the origin, and keeps no remote. Resolves with the tip. */
+  async copy({ path, branch, tipOnly }: Origin): Promise<string> {
+    await mkdir(this.directory, { recursive: true });
+    const only = ['--single-branch', `--branch=${branch}`, ...(tipOnly ? ['--depth=1'] : [])];
+    const args = ['clone', '--quiet', '--bare', '--no-local', '--template=', '--origin=origin', ...only];
+    await this.#run([...args, '--', path, '.'], undefined, { GIT_DIR: undefined, GIT_NO_LAZY_FETCH: '1' });
+    await this.#run(['config', '--remove-section', 'remote.origin']);
+    await appendFile(join(this.directory, 'config'), `${CONFIG}[core]\nfsync = committed,reference\n`);
+    return this.#run(['rev-parse', `refs/heads/${branch}`]);
+  }
+
+  async setDefaultBranch(branch: string): Promise<void> {
+    await this.#run(['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
   }
 
   async branches(): Promise<{ name: string; sha: string }[]> {
@@ -70,6 +98,10 @@ export class BareRepository {
     return (await this.#run(['log', '-z', '--format=%B', `${base}..${head}`])).split('\0').slice(0, -1);
   }
 
+  async contains(tip: string, sha: string): Promise<boolean> {
+    return (await this.#run(['rev-list', '--max-count=1', `${tip}..${sha}`])) === '';
+  }
+
   /** The tree that merging would give, unless the two conflict or share no history. */
   async mergedTree(base: string, head: string): Promise<string | undefined> {
     try {
@@ -81,8 +113,12 @@ export class BareRepository {
     }
   }
 
-  commitTree(tree: string, parents: readonly string[], message: string): Promise<string> {
-    return this.#run(['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])], `${message}\n`);
+  commitTree(tree: string, parents: readonly string[], message: string, author: Author = IDENTITY): Promise<string> {
+    const identity = ['-c', `user.name=${author.name}`, '-c', `user.email=${author.email}`];
+    return this.#run(
+      [...identity, 'commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])],
+      `${message}\n`,
+    );
   }
 
   /** Resolves false if the branch is no longer at `from`. */
@@ -102,9 +138,9 @@ export class BareRepository {
     return this.#runSync(['--literal-pathspecs', 'diff', `${base}...${head}`, '--', path]);
   }
 
-  #run(args: readonly string[], input?: string): Promise<string> {
+  #run(args: readonly string[], input?: string, env?: NodeJS.ProcessEnv): Promise<string> {
     return new Promise((resolve, reject) => {
-      const child = execFile('git', args, this.#options(), (error: Error | null, stdout) =>
+      const child = execFile('git', args, this.#options(env), (error: Error | null, stdout) =>
         error ? reject(error) : resolve(stdout.trim()),
       );
       // A git that exits without reading its input reports the cause itself.
@@ -116,8 +152,8 @@ export class BareRepository {
     return execFileSync('git', args, { ...this.#options(), stdio: 'pipe' });
   }
 
-  #options(): { cwd: string; env: NodeJS.ProcessEnv; encoding: 'utf8'; maxBuffer: number } {
-    const env = { ...gitEnvironment(), GIT_DIR: this.directory };
+  #options(extra?: NodeJS.ProcessEnv): { cwd: string; env: NodeJS.ProcessEnv; encoding: 'utf8'; maxBuffer: number } {
+    const env = { ...gitEnvironment(), GIT_DIR: this.directory, ...extra };
     return { cwd: this.directory, env, encoding: 'utf8', maxBuffer: MAX_OUTPUT_BYTES };
   }
 }

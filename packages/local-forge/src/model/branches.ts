@@ -23,6 +23,27 @@ export function commit(store: Store, branch: string, change: NewCommit): Promise
   });
 }
 
+/** Moves or makes a branch, with a commit that git already has. Resolves false if it is no longer at `from`. */
+export function moveBranch(
+  store: Store,
+  by: Actor,
+  name: string,
+  from: string | undefined,
+  to: string,
+): Promise<boolean> {
+  return withFreshBranches(store, by, async () => {
+    const moved = await store.git.moveBranch(name, from ?? '', to);
+    if (moved) recordTip(store, by, name, to);
+    return moved;
+  });
+}
+
+export async function setDefaultBranch(store: Store, name: string): Promise<void> {
+  await store.git.setDefaultBranch(name);
+  store.willChange();
+  store.state.defaultBranch = name;
+}
+
 export function recordTip(store: Store, by: Actor, name: string, sha: string): void {
   setBranches(store, by, [...store.state.branches.filter((branch) => branch.name !== name), { name, sha }]);
 }

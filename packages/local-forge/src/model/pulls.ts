@@ -1,6 +1,7 @@
+import type { Author } from './bare-repository.ts';
 import { recordTip, withFreshBranches } from './branches.ts';
 import { newItem, recordEvent, refuseDuplicate, setState, type ItemText } from './items.ts';
-import { isPull, pullOf, tipOf } from './lookup.ts';
+import { isPull, pullOf, pullsOf, tipOf } from './lookup.ts';
 import { sameName, type Actor, type Pull } from './records.ts';
 import { badField, Refusal, unprocessable } from './refusal.ts';
 import { lacksReviews } from './reviews.ts';
@@ -14,7 +15,15 @@ export interface NewPull extends ItemText {
   readonly base: string;
 }
 
-export type MergeMethod = 'merge' | 'squash';
+/** `plain` is not GitHub's: as `git merge` does, it fast-forwards if it can, and its message has no number. */
+export type MergeMethod = 'merge' | 'squash' | 'plain';
+
+export interface MergeOptions {
+  readonly method?: MergeMethod;
+  readonly expectedHead?: string;
+  /** Of a `plain` merge's commit. */
+  readonly author?: Author;
+}
 
 export function createPull(store: Store, by: Actor, fields: NewPull): Promise<Pull> {
   return withFreshBranches(store, by, async () => {
@@ -46,7 +55,7 @@ export function merge(
   store: Store,
   by: Actor,
   number: number,
-  { method = 'merge', expectedHead }: { method?: MergeMethod; expectedHead?: string },
+  { method = 'merge', expectedHead, author }: MergeOptions,
 ): Promise<string> {
   return withFreshBranches(store, by, async () => {
     const { state, git } = store;
@@ -62,20 +71,45 @@ export function merge(
     }
 
     const messages = await git.messagesBetween(base, pull.headSha);
-    const sha = await (method === 'squash'
-      ? git.commitTree(tree, [base], [`${pull.title} (#${number})`, ...messages].join('\n\n'))
-      : git.commitTree(tree, [base, pull.headSha], `Merge pull request #${number} from ${pull.head}\n\n${pull.title}`));
+    const sha = await {
+      merge: () =>
+        git.commitTree(tree, [base, pull.headSha], `Merge pull request #${number} from ${pull.head}\n\n${pull.title}`),
+      squash: () => git.commitTree(tree, [base], [`${pull.title} (#${number})`, ...messages].join('\n\n')),
+      plain: async () =>
+        (await git.contains(pull.headSha, base))
+          ? pull.headSha
+          : git.commitTree(tree, [base, pull.headSha], `Merge "${pull.title}"`, author),
+    }[method]();
     if (!(await git.moveBranch(pull.base, base, sha))) {
       throw new Refusal(405, 'Base branch was modified. Review and try the merge again.');
     }
 
     recordTip(store, by, pull.base, sha);
-    Object.assign(pull, { merged: true, mergeSha: sha });
-    recordEvent(store, by, pull, { event: 'merged' });
-    setState(store, by, pull, 'closed');
-    if (pull.base === state.defaultBranch) closeMentioned(store, by, [pull.body, ...messages].join('\n'));
+    recordMerge(store, by, pull, sha, messages);
     return sha;
   });
+}
+
+/** Marks as merged each open pull request whose commits have reached its base by another road. */
+export function noticeMerges(store: Store, by: Actor): Promise<void> {
+  return withFreshBranches(store, by, async () => {
+    const { state, git } = store;
+    for (const pull of pullsOf(state).filter((candidate) => candidate.state === 'open')) {
+      const base = tipOf(state, pull.base);
+      if (!base || !(await git.contains(base, pull.headSha))) continue;
+      const messages = await git.messagesBetween(pull.baseSha, pull.headSha);
+      // A head that was reset to the base brought nothing.
+      if (messages.length > 0) recordMerge(store, by, pull, base, messages);
+    }
+  });
+}
+
+function recordMerge(store: Store, by: Actor, pull: Pull, sha: string, messages: readonly string[]): void {
+  store.willChange();
+  Object.assign(pull, { merged: true, mergeSha: sha });
+  recordEvent(store, by, pull, { event: 'merged' });
+  setState(store, by, pull, 'closed');
+  if (pull.base === store.state.defaultBranch) closeMentioned(store, by, [pull.body, ...messages].join('\n'));
 }
 
 function closeMentioned(store: Store, by: Actor, text: string): void {

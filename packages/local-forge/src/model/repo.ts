@@ -1,11 +1,11 @@
 import type { NewCommit } from './bare-repository.ts';
-import { commit, withFreshBranches } from './branches.ts';
+import { commit, moveBranch, setDefaultBranch, withFreshBranches } from './branches.ts';
 import { addCheckRun, addStatus, type NewCheckRun, type NewStatus } from './checks.ts';
 import { addComment, deleteComment, editComment } from './comments.ts';
 import { deleteIssue, editItem, setLocked, transferIssue, type IssueEdit } from './items.ts';
 import { addLabels, createIssue, removeLabel, type NewIssue } from './labels.ts';
 import { isPull, itemOf, pullOf, pullsOf, rowsOn, tipOf } from './lookup.ts';
-import { createPull, merge, type MergeMethod, type NewPull } from './pulls.ts';
+import { createPull, merge, noticeMerges, type MergeMethod, type MergeOptions, type NewPull } from './pulls.ts';
 import type {
   Actor,
   CheckRun,
@@ -29,7 +29,6 @@ import type { Store } from './store.ts';
 export class Repo {
   /** The name that it was made with, even after a rename. */
   readonly slug: string;
-  readonly defaultBranch: string;
   readonly gitDirectory: string;
   readonly settings: Settings;
   readonly labels: Label[];
@@ -38,10 +37,17 @@ export class Repo {
   constructor(store: Store) {
     this.#store = store;
     this.slug = store.state.slug;
-    this.defaultBranch = store.state.defaultBranch;
     this.gitDirectory = store.git.directory;
     this.settings = store.state.settings;
     this.labels = store.state.labels;
+  }
+
+  get defaultBranch(): string {
+    return this.#store.state.defaultBranch;
+  }
+
+  setDefaultBranch(branch: string): Promise<void> {
+    return setDefaultBranch(this.#store, branch);
   }
 
   /** Leaves out pull requests. */
@@ -132,8 +138,16 @@ export class Repo {
     return structuredClone(submitReview(this.#store, number, reviewId, event));
   }
 
-  async merge(by: Actor, number: number, method?: MergeMethod): Promise<void> {
-    await merge(this.#store, by, number, { method });
+  async merge(by: Actor, number: number, method?: MergeMethod, options?: MergeOptions): Promise<void> {
+    await merge(this.#store, by, number, { ...options, method });
+  }
+
+  noticeMerges(by: Actor): Promise<void> {
+    return noticeMerges(this.#store, by);
+  }
+
+  moveBranch(by: Actor, branch: string, from: string | undefined, to: string): Promise<boolean> {
+    return moveBranch(this.#store, by, branch, from, to);
   }
 
   /** As if a person had pushed. A missing branch starts at the default one. */

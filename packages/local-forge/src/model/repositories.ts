@@ -39,7 +39,7 @@ export class Repositories {
   }
 
   byId(id: number): Hosted {
-    return found([...this.#hosted.values()].find((hosted) => hosted?.store.state.id === id));
+    return found(this.all().find((hosted) => hosted.store.state.id === id));
   }
 
   /** The old name goes on finding it, and stays taken. */
@@ -56,19 +56,29 @@ export class Repositories {
     const key = this.#freeKey(slug);
     this.#hosted.set(key, undefined);
     try {
-      const git = new BareRepository(resolve(this.directory, `${slug}.git`));
+      const git = new BareRepository(gitDirectoryOf(this.directory, slug));
       await git.init(defaultBranch);
       const sha = await git.commit(defaultBranch, undefined, { files, message: 'Initial commit' });
       const state = initialState(nextId(this.site, 'repository'), slug, defaultBranch, sha);
       state.settings.private = options.private ?? false;
-      const store = new Store(state, git, this.site, this.conditions);
-      const repo = new Repo(store);
-      this.#hosted.set(key, { repo, store, mergeability: new Mergeability(git) });
-      return repo;
+      return this.host(state).repo;
     } catch (error) {
       this.#hosted.delete(key);
       throw error;
     }
+  }
+
+  /** Serves a repository whose git directory exists. */
+  host(state: RepositoryState): Hosted {
+    const git = new BareRepository(gitDirectoryOf(this.directory, state.slug));
+    const store = new Store(state, git, this.site, this.conditions);
+    const hosted = { repo: new Repo(store), store, mergeability: new Mergeability(git) };
+    this.#hosted.set(state.slug.toLowerCase(), hosted);
+    return hosted;
+  }
+
+  all(): Hosted[] {
+    return [...new Set(this.#hosted.values())].filter((hosted) => hosted !== undefined);
   }
 
   #freeKey(slug: string): string {
@@ -78,7 +88,11 @@ export class Repositories {
   }
 }
 
-function initialState(id: number, slug: string, defaultBranch: string, sha: string): RepositoryState {
+export function gitDirectoryOf(directory: string, slug: string): string {
+  return resolve(directory, `${slug}.git`);
+}
+
+export function initialState(id: number, slug: string, defaultBranch: string, sha: string): RepositoryState {
   return {
     id,
     slug,

@@ -5,6 +5,8 @@ import type { Site } from './site.ts';
 
 /** One repository's data and git directory, and as much of its past as lagging reads need. */
 export class Store {
+  /** Whether `state` has changed since it was last saved. */
+  unsaved = false;
   #past: { readonly until: number; readonly state: RepositoryState }[] = [];
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -17,6 +19,7 @@ export class Store {
 
   /** Call before changing `state`, with no `await` between the two. */
   willChange(): void {
+    this.unsaved = true;
     this.#forget();
     if (this.conditions().readLagMs > 0) this.#past.push({ until: Date.now(), state: structuredClone(this.state) });
   }
