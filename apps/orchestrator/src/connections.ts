@@ -21,7 +21,12 @@ type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log' | 'observer'
 };
 
 /** Gives each repository its client and its clone. Those of one token or installation share a client, and so its limits. */
-export function connect(targets: readonly ConfiguredTarget[], shared: Shared, home: string): RepositorySetup[] {
+export function connect(
+  targets: readonly ConfiguredTarget[],
+  shared: Shared,
+  home: string,
+  hidden?: readonly string[],
+): RepositorySetup[] {
   const { settings, log } = shared;
   const { apiUrl, serverUrl } = addresses(settings);
   const worktreesDirectory = settings.get(WORKTREES_DIR) ?? join(dirname(targets[0]?.clone ?? '.'), 'wt-orchestrator');
@@ -54,7 +59,7 @@ export function connect(targets: readonly ConfiguredTarget[], shared: Shared, ho
       url: () => `${serverUrl}/${github.currentSlug}.git`,
       refresh: () => github.describe(),
     };
-    const sandbox = sandboxFor(target, targets, { home, settings }, worktreesDirectory);
+    const sandbox = sandboxFor(target, targets, { home, settings, hidden }, worktreesDirectory);
     const clone = new Clone({ directory, remoteName, url, token: client.credential, identity, sandbox });
     return {
       ...shared,

@@ -13,6 +13,8 @@ export interface Environment {
   readonly names: readonly string[];
   readonly warnings: readonly string[];
   readonly problems: readonly Problem[];
+  /** Further paths that agents must not see. */
+  readonly hidden?: readonly string[];
 }
 
 /** The process environment laid over the `.env` file. The working directory's `.env` is never read. */

@@ -53,6 +53,7 @@ export async function withHost(
     targets,
     { registry, settings, log, redact, observer: records.observer, host: settings.get(HOST_NAME) },
     home,
+    environment.hidden,
   );
   const code = await command({
     home,

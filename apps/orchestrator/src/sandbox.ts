@@ -28,7 +28,7 @@ export function sandboxProblems(host: Settings, targets: readonly ConfiguredTarg
 export function sandboxFor(
   { slug, settings }: ConfiguredTarget,
   targets: readonly ConfiguredTarget[],
-  environment: Pick<Environment, 'home' | 'settings'>,
+  environment: Pick<Environment, 'home' | 'settings' | 'hidden'>,
   worktreesDirectory: string,
 ): Sandbox | undefined {
   if (!settings.get(AGENT_SANDBOX)) return undefined;
@@ -39,6 +39,7 @@ export function sandboxFor(
     store: join(worktreesDirectory, '.sandbox', slug),
     hidden: [
       ...ownFiles(environment),
+      ...(environment.hidden ?? []),
       worktreesDirectory,
       ...targets.flatMap((target) => [target.clone, ...credentialFilesOf(target.slug, environment.settings)]),
       // A repository's file may be a link that leads out of their folder.

@@ -22,7 +22,8 @@ const INHERITED =
   /^(PATH|HOME|TMPDIR|XDG_CONFIG_HOME|GIT_EXEC_PATH|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR)|(https?|all|no)_proxy)$/i;
 
 export interface GitOptions {
-  readonly env?: Readonly<Record<string, string>>;
+  /** `undefined` unsets a variable. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
   readonly input?: Buffer;
 }
 
