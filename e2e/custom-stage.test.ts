@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Script } from '@org/testing';
 import { expect, test } from 'vitest';
 import { LICENCE_CHECK } from './licence-check.ts';
-import { inTurn, worldWith } from './setup.ts';
+import { inTurn, usePlugin, worldWith } from './setup.ts';
 
 const LABEL = 'workflow:licence_check';
 const OPENING = ['implementing', 'validating'];
@@ -74,4 +74,32 @@ test('PLUG-3 a custom stage follows the base, and sees the rebased head only aft
   expect(await world.git(world.repo.gitDirectory, 'rev-list', `${issue.branch}..main`)).toBe('');
   expect(issue.runStages).toEqual([...OPENING, 'validating', 'validating', 'licence_check', 'documenting']);
   expect(issue.pings).toHaveLength(1);
+});
+
+test('an edit that an inserted reviewer reads still reaches the developer', async () => {
+  const world = await worldWith({
+    settings: { DECOMPOSE: 'off' },
+    script: inTurn(
+      'early',
+      () => 'No',
+      () => 'OK',
+    ),
+  });
+  usePlugin(
+    world,
+    `({ job, plan }) => ({ name: 'early', stages: [{
+      name: 'early', insert: { after: 'implementing', before: 'validating' }, parks: { unsure: { endsOn: 'reply' } },
+      decide: () => job.agent('judged', { role: 'reviewer', prompt: 'Look.' }),
+      results: { judged: (issue, run) => (run.message === 'OK' ? plan().advance() : plan().park('unsure')) },
+    }] })`,
+  );
+  const issue = world.file();
+  await world.settle();
+  issue.edit({ body: 'Add two files.' });
+  await world.settle();
+  const told = issue.runs.filter(({ prompt }) => prompt.includes('Add two files.'));
+  expect(told.slice(0, 2).map(({ stage, role }) => `${stage} ${role}`)).toEqual([
+    'early reviewer',
+    'validating developer',
+  ]);
 });

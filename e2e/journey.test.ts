@@ -197,7 +197,7 @@ test('D11 no step from pickup to ping waits for a poll', async () => {
   const issue = world.file();
   world.start();
   await world.until(() => issue.pings.length > 0);
-  const polls = world.forge.requests.filter(({ path }) => /\/pulls\/comments(\?|$)/.test(path));
+  const polls = world.forge.requests.filter(({ path }) => /\/issues\?state=all&sort=updated/.test(path));
   expect(polls).toHaveLength(1);
 });
 

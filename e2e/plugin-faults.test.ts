@@ -28,7 +28,7 @@ const LOOPS = {
 const pluginOf = (stages: [string, string][]) =>
   `({ plan, job }) => ({ name: 'faulty', stages: [${stages.map(([name, body]) => `{ name: '${name}', ${body} }`).join()}] })`;
 
-test('a plugin that throws, hangs or returns a bad plan costs its issue one clear park, and others nothing', async () => {
+test('PLUG-4 a plugin that throws, hangs or returns a bad plan costs its issue one clear park, and others nothing', async () => {
   const world = await worldWith({ settings: { PLUGIN_TIMEOUT: '2' } });
   usePlugin(world, pluginOf(Object.entries(FAULTS).map(([name, [body]]) => [name, body])));
   const issues = Object.keys(FAULTS).map((name) => [name, world.file({ labels: [`workflow:${name}`] })] as const);
@@ -47,7 +47,7 @@ test('a plugin that throws, hangs or returns a bad plan costs its issue one clea
   }
 });
 
-test('a plugin that goes round in circles is stopped at its first repeat', async () => {
+test('PLUG-4 a plugin that goes round in circles is stopped at its first repeat', async () => {
   const world = await worldWith();
   usePlugin(world, pluginOf(Object.entries(LOOPS)));
   const [chatters, spends] = Object.keys(LOOPS).map((name) => world.file({ labels: [`workflow:${name}`] }));
@@ -74,7 +74,7 @@ test('a mended plugin carries on at `continue`, and a guard that always fails do
   expect(mended.pings).toHaveLength(1);
 });
 
-test('an issue on a removed plugin’s label is reported once, is not picked up anew, and goes on when the plugin is back', async () => {
+test('PLUG-5 an issue on a removed plugin’s label is reported once, is not picked up anew, and goes on when the plugin is back', async () => {
   const world = await worldWith();
   usePlugin(
     world,

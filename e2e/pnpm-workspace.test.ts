@@ -1,29 +1,24 @@
-import { execFile, spawn, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import type { World } from '@org/testing';
 import { expect, onTestFinished, test } from 'vitest';
+import { obstacleToPostgres, query, startDatabase } from './postgres.ts';
 import { needsSandbox, plant, sandboxedWorld } from './sandboxed.ts';
 
 const run = promisify(execFile);
 
 const PACKAGES_TOKEN = 'token-of-the-package-server';
 const PNPM = fileURLToPath(new URL('real-agents/node_modules/pnpm/bin/pnpm.cjs', import.meta.url));
-const DEBIAN_POSTGRES = '/usr/lib/postgresql';
-const postgres = (existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES) : [])
-  .map((version) => join(DEBIAN_POSTGRES, version, 'bin'))
-  .find((bin) => existsSync(join(bin, 'initdb')));
 
 needsSandbox(
-  (existsSync(PNPM) ? undefined : 'pnpm is not installed. Run `npm run agents:install`.') ??
-    (postgres ? undefined : "This needs Debian's postgresql package."),
+  (existsSync(PNPM) ? undefined : 'pnpm is not installed. Run `npm run agents:install`.') ?? obstacleToPostgres,
 );
 
 async function listen(server: Server) {
@@ -59,31 +54,6 @@ async function startPackageServer() {
   return { host: `127.0.0.1:${await listen(server)}`, downloads };
 }
 
-/** Gives the address of a new database server on loopback. */
-async function startDatabase(world: World) {
-  const data = mkdtempSync(join(tmpdir(), 'postgres-'));
-  // PostgreSQL will not run as root.
-  const user = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
-  if (user) chownSync(data, user.uid, user.gid);
-  const options = { ...user, cwd: data, env: {} };
-  await run(`${postgres}/initdb`, ['--no-sync', '--auth=trust', '--username=app', data], options);
-
-  const placeholder = createServer();
-  const port = await listen(placeholder);
-  await once(placeholder.close(), 'close');
-  const args = ['-D', data, '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'];
-  const server = spawn(`${postgres}/postgres`, args, { ...options, stdio: 'ignore' });
-  const exited = once(server, 'exit');
-  onTestFinished(async () => {
-    server.kill('SIGINT');
-    await exited;
-    rmSync(data, { recursive: true });
-  });
-  const url = `postgresql://app@127.0.0.1:${port}/postgres`;
-  await world.until(() => spawnSync(`${postgres}/pg_isready`, ['-d', url]).status === 0);
-  return url;
-}
-
 const API_TEST = `const { execFileSync } = require('node:child_process');
 const sql = 'create table if not exists answers (n int); insert into answers values (' + require('@acme/answer') + ')';
 execFileSync('psql', [process.env.DATABASE_URL, '-c', sql]);
@@ -108,7 +78,7 @@ test(
         'packages/api/test.js': API_TEST,
       },
     });
-    const database = await startDatabase(world);
+    const database = await startDatabase();
     const pnpmHome = world.path('home/.local/share/pnpm');
     mkdirSync(pnpmHome, { recursive: true });
     symlinkSync(PNPM, join(pnpmHome, 'pnpm'));
@@ -127,7 +97,7 @@ test(
     const issue = world.file();
     await world.settle();
     expect(issue.posts.at(-1)).toMatch(/^:bell:/);
-    const { stdout } = await run(`${postgres}/psql`, [database, '-XAtc', 'select distinct n from answers']);
+    const stdout = await query(database, 'select distinct n from answers');
     expect(stdout).toBe('42\n');
     expect(packages.downloads, 'the second worktree installs from the cache').toHaveLength(1);
     const said = [...issue.posts, ...issue.pullPosts, readFileSync(world.path('logs/orchestrator.log'), 'utf8')];

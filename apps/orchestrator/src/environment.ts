@@ -29,6 +29,6 @@ export function loadEnvironment(): Environment {
   return { home, settings, path, names: Object.keys(variables), warnings, problems };
 }
 
-export function logDirectoryOf({ home, settings }: Environment): string {
+export function logDirectoryOf({ home, settings }: Pick<Environment, 'home' | 'settings'>): string {
   return settings.get(LOG_DIR) ?? join(home, 'logs');
 }

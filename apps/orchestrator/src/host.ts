@@ -34,8 +34,9 @@ export async function withHost(
   environment: Environment = loadEnvironment(),
 ): Promise<number> {
   const { home, settings } = environment;
-  let pluginLog: Log | undefined;
-  const { plugins, targets, warnings, problems } = await preflight(environment, (fault) => pluginLog?.warn(fault));
+  const early: string[] = [];
+  let warnOfPlugin = (fault: string): void => void early.push(fault);
+  const { plugins, targets, warnings, problems } = await preflight(environment, (fault) => warnOfPlugin(fault));
   const redact = redactorFor(settings, targets, plugins);
   if (problems.length > 0) {
     process.stderr.write(redact([...warnings, describeProblems(problems)].join('\n')));
@@ -44,8 +45,8 @@ export async function withHost(
 
   const logDirectory = logDirectoryOf(environment);
   const { log, close } = openLog({ level: logLevel, directory: logDirectory, redact });
-  pluginLog = log.channel('plugins');
-  for (const warning of warnings) log.warn(warning);
+  warnOfPlugin = log.channel('plugins').warn;
+  for (const warning of [...warnings, ...early]) log.warn(warning);
   const records = openRecords({ settings, plugins, logDirectory, log, redact });
   const registry = new Registry([...plugins, records.plugin]);
   const shutdown = watchForShutdown(log, settings.get(SHUTDOWN_GRACE_SECONDS));
@@ -84,7 +85,7 @@ export function redactorFor(
   ]);
 }
 
-function secretsOf(settings: Settings, declared: readonly Setting[]): string[] {
+export function secretsOf(settings: Settings, declared: readonly Setting[]): string[] {
   const passed = settings.ifValid(PASS_ENV) ?? [];
   const names = [...passed, ...declared.map(({ name }) => name)];
   return secretsIn(settings.variables, (name) => names.includes(name));

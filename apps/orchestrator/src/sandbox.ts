@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem, Settings } from '@org/config';
 import { obstacleToSandbox, Sandbox } from '@org/sandbox';
-import type { Environment } from './environment.ts';
+import { logDirectoryOf, type Environment } from './environment.ts';
 import { TEMPORAL_CERT_KEY } from './fleet/settings.ts';
 import { credentialFilesOf } from './logins.ts';
 import type { ConfiguredTarget } from './preflight.ts';
+import { recordPathsIn } from './records/paths.ts';
 import { AGENT_SANDBOX, SANDBOX_READ, SANDBOX_WRITE } from './sandbox-settings.ts';
-import { ANALYTICS_LOG_PATH, EVENT_LOG_PATH, LOG_DIR, REPO_SETTINGS_DIR } from './settings.ts';
+import { REPO_SETTINGS_DIR } from './settings.ts';
 
 const WITHOUT = `Or set ${AGENT_SANDBOX.name}=off, which lets agents read and change all that this user can.`;
 
@@ -52,8 +53,9 @@ function ownFiles({ home, settings }: Pick<Environment, 'home' | 'settings'>): s
   return [
     join(home, '.env'),
     settings.get(REPO_SETTINGS_DIR) ?? join(home, 'repos'),
-    settings.get(LOG_DIR) ?? join(home, 'logs'),
+    ...(Object.values(recordPathsIn(logDirectoryOf({ home, settings }), settings)) as (string | undefined)[]).flatMap(
+      (path) => path ?? [],
+    ),
     ...[settings.get(TEMPORAL_CERT_KEY) ?? []].flat(),
-    ...[settings.get(EVENT_LOG_PATH), settings.get(ANALYTICS_LOG_PATH)].filter((path) => typeof path === 'string'),
   ];
 }

@@ -67,11 +67,22 @@ async function obstacleTo(claimed: ClaimedIssue): Promise<Verdict | undefined> {
   return { status: 'running', why, moves: 'The end of that run. If no daemon is running, the next one repeats it.' };
 }
 
-async function nextFor(claimed: ClaimedIssue): Promise<Verdict> {
+async function nextFor(claimed: ClaimedIssue, lookAhead = 5): Promise<Verdict> {
   const due = (...next: string[]): Verdict => ({ status: 'queued', why: 'its next step is due', next });
   const { journal } = claimed.state;
   if (journal) return due(...inWords(claimed, journal));
-  const { action } = await decide(claimed);
+  const { action, changes } = await decide(claimed);
+  // A step that changes only the state, such as lifting an answered park, is taken in memory to see what follows it.
+  if (
+    action.kind === 'plan' &&
+    lookAhead > 0 &&
+    !action.steps.to &&
+    !action.terms.park &&
+    action.steps.effects.length === 0
+  ) {
+    claimed.stage([...changes, ...action.terms.records, ...action.steps.changes]);
+    return nextFor(claimed, lookAhead - 1);
+  }
   if (action.kind === 'plan') return due(...inWords(claimed, action.steps, action.terms.park?.reason));
   if (action.kind === 'launch') {
     const { request } = action;

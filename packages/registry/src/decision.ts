@@ -60,7 +60,7 @@ export interface AgentTask {
   /** The handler looks at what the run did to the checkout, so the engine takes no such park. */
   readonly judgesCheckout?: boolean;
   /** Facts to save before the run starts. */
-  readonly record?: Patch;
+  readonly record?: Patch & Readonly<Record<string, unknown>>;
 }
 
 export interface CommandsTask {

@@ -33,7 +33,13 @@ export function placeStages(
   return stages.map((stage) => {
     const declared = traits.get(stage.name) ?? {};
     const [unlabelled, unended] = [stage.label === null, !declared.terminal];
-    const own = { ...declared, unlabelled, unended, labelled: unended && !unlabelled };
+    const own = {
+      ...declared,
+      inserted: stage.insert !== undefined,
+      unlabelled,
+      unended,
+      labelled: unended && !unlabelled,
+    };
     const byGuards = guards.filter((guard) => own[guard.appliesTo]).flatMap((guard) => guard.transitions ?? []);
     const exits = [next.get(stage.name) ?? [], stage.transitions ?? [], byGuards].flat();
     return {

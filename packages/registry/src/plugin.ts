@@ -28,7 +28,8 @@ export interface Traits {
   /** People start an issue here, by the label, and its comments are a conversation and not new requirements. */
   readonly converses?: boolean;
   readonly terminal?: boolean;
-  /** These three are worked out from the label and from `terminal`. */
+  /** These four are worked out from `insert`, the label and `terminal`. */
+  readonly inserted?: boolean;
   readonly unlabelled?: boolean;
   readonly labelled?: boolean;
   readonly unended?: boolean;

@@ -7,7 +7,7 @@ export async function turn(issue: Issue, stage: 'question' | 'discussion', promp
   const { tip } = factsOf(issue).conversation ?? { tip: (await issue.git.checkout()).head };
   const record: ConversationFacts = { conversation: { stage, tip } };
   const task = { role: 'decomposer', session: stage, inWorktree: true, judgesCheckout: true, prompt } as const;
-  return job.agent('replied', { ...task, record: record as AgentJob['record'] });
+  return job.agent('replied', { ...task, record });
 }
 
 /** Names the commits that a conversation has left and nothing vouches for, and says how to be rid of them. */

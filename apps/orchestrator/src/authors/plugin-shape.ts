@@ -64,6 +64,7 @@ const traits: Fields<Traits> = {
   mayOwe: flag,
   converses: flag,
   terminal: flag,
+  inserted: flag,
   unlabelled: flag,
   labelled: flag,
   unended: flag,

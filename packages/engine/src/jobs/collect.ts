@@ -64,7 +64,7 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
     const recovered = run.failure?.class === 'transient' ? {} : { unset: ['transient_failures'] };
     // A CLI that died before it had a session, or whose provider never answered, has taken nothing in.
     const wasHeard = run.outcome === 'answered' || (run.sessionId !== undefined && run.failure?.class !== 'transient');
-    const input = wasHeard ? { ...request.delivers, unset: ['tried_input'] } : { set: { tried_input: request.input } };
+    const input = wasHeard ? request.delivers : { set: { tried_input: request.input } };
     const changes = [...account.changes, input, USED_UP, recovered];
     const action = trespass ?? (await handlerOf(claimed, request, 'results')(snapshotOf(claimed, changes), run));
     return recovering(claimed, { ...account, changes, action });

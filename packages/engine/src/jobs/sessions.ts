@@ -45,6 +45,9 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
   const missed = inbox.all.filter(
     (message) => message.surface === 'issue' && message.id > shownUpTo && !inbox.unread.includes(message),
   );
+  const raise = { ...inbox.markRead.raise, ...(session === 'dev' && { dev_read_comment_id: cursor }) };
+  // An inserted stage's agent may read new requirements, but they stay news to the stage that acts on them.
+  const leavesDrift = inbox.drift && issue.stage.traits.inserted && job.role !== 'developer';
   const reviewTimeout = job.role === 'reviewer' ? issue.setting(REVIEW_TIMEOUT) : undefined;
   return {
     ...origin,
@@ -62,10 +65,9 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     ifTrespassing: job.ifTrespassing,
     judgesCheckout: job.judgesCheckout,
     requirements: inbox.requirements,
-    delivers: {
-      ...inbox.markRead,
-      raise: { ...inbox.markRead.raise, ...(session === 'dev' && { dev_read_comment_id: cursor }) },
-    },
+    delivers: leavesDrift
+      ? { set: { tried_input: inbox.digest } }
+      : { ...inbox.markRead, raise, unset: ['tried_input'] },
     input: inbox.digest,
   };
 }
