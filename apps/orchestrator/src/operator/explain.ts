@@ -34,7 +34,8 @@ function linesOf({ card, description, next, moves }: Explanation, hasDaemon: boo
   const { title, style } = STATUSES[card.status];
   const rows = {
     State: paint(style, title),
-    Stage: oneLine([card.stage, description].filter(Boolean).join(': ')),
+    // A description says what is being done, which is untrue of an issue that has been stopped.
+    Stage: oneLine([card.stage, !card.park && card.status !== 'held' && description].filter(Boolean).join(': ')),
     Why: whyOf(card),
     'Moves on': oneLine(moves ?? ''),
     Next: next.map((step, index) => `${index + 1}. ${oneLine(step)}`).join(`\n${' '.repeat(12)}`),

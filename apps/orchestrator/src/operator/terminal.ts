@@ -7,6 +7,7 @@ const UNSAFE = /(?![\n\t])[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Other people's text, with nothing left in it that a terminal would obey. */
 export function plain(text: string): string {
+  if (text.search(UNSAFE) === -1) return text;
   return stripVTControlCharacters(text).replaceAll('\r\n', '\n').replaceAll(UNSAFE, ' ');
 }
 

@@ -21,6 +21,8 @@ export async function doctorCommand(): Promise<number> {
   const environment = loadEnvironment();
   const inspection = await inspect(environment);
   const shutdown = watchForShutdown(silence, inspection.settings.get(SHUTDOWN_GRACE_SECONDS));
+  // The exit code stays true even if nobody reads to the end.
+  process.stdout.on('error', () => {});
   const all: Finding[] = [];
   for await (const part of report(environment, inspection, shutdown.signal)) {
     if (shutdown.signal.aborted) break;
