@@ -1,9 +1,10 @@
 import type { Analytics, AnalyticsFilter, Count } from '../answers.ts';
 import { Clock } from './clock.ts';
 import type { EventIndex } from './event-index.ts';
+import { usageOverTime } from './over-time.ts';
 import { select } from './selection.ts';
 import { skillsOf } from './skills.ts';
-import { present, spendOf, usageOverTime } from './spend.ts';
+import { spendOf } from './spend.ts';
 
 const LAST_RUNS = 100;
 
@@ -41,20 +42,21 @@ function activityOf(
   const [mapped, park, pass, error] = [mappedEvent, 'park_awaiting_human', 'stage_evaluation', 'error'].map((name) =>
     index.words.find(name),
   );
-  const events: number[] = [];
-  const parks: number[] = [];
+  const events = new Uint32Array(index.words.values.length);
+  const parks = new Uint32Array(index.words.values.length);
   const week = Array.from({ length: 7 * 24 }, () => 0);
   let passErrors = 0;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at]!;
     const kind = event[row]!;
-    events[kind] = (events[kind] ?? 0) + 1;
+    events[kind]!++;
     if (kind === mapped) week[clock.hourOfWeek(time[row]!)]!++;
-    if (kind === park) parks[detail[row]!] = (parks[detail[row]!] ?? 0) + 1;
+    if (kind === park) parks[detail[row]!]!++;
     if (kind === pass && detail[row] === error) passErrors++;
   }
-  const ranked = (counts: number[]): Count[] =>
-    present(counts)
+  const ranked = (counts: Uint32Array): Count[] =>
+    [...counts.entries()]
+      .filter(([, count]) => count > 0)
       .map(([word, count]) => ({ name: index.name(word), count }))
       .sort((a, b) => b.count - a.count);
   return { events: ranked(events), parks: ranked(parks), week, passErrors };
@@ -74,6 +76,6 @@ function resolvedOverTime(index: EventIndex, filter: AnalyticsFilter, clock: Clo
 function namesIn(index: EventIndex, name: 'repo' | 'stage' | 'event'): string[] {
   const column = index.events.columns[name];
   const seen = new Uint8Array(index.words.values.length);
-  for (let row = 0; row < index.events.rows; row++) seen[column[row]!] = 1;
+  for (let row = index.events.rows - 1; row >= 0; row--) seen[column[row]!] = 1;
   return [...seen.keys()].flatMap((word) => (word > 0 && seen[word] ? [index.name(word)] : [])).sort();
 }

@@ -2,6 +2,7 @@ import type { Fields } from '../answers.ts';
 import { parseFields, textOf, TOKEN_KINDS } from '../fields.ts';
 import type { LineIndex, ReadBack } from './followed-file.ts';
 import { Skimmer } from './skimmer.ts';
+import type { Chunk } from './spelling.ts';
 import { Table } from './table.ts';
 import { fingerprintOf, numberIn, timeIn, Words } from './values.ts';
 
@@ -38,25 +39,25 @@ export class EventIndex implements LineIndex {
 
   constructor(private readonly readBack: ReadBack) {}
 
-  add(bytes: Buffer, from: number, to: number, offset: number): void {
+  add(chunk: Chunk, from: number, to: number, offset: number): void {
     const { starts, ends } = this.#skimmer;
-    const time = this.#skimmer.skim(bytes, from, to) ? timeIn(bytes, starts[KEY.ts]!, ends[KEY.ts]!) : NaN;
-    const event = time >= 0 && time < 2 ** 32 ? this.#word(bytes, KEY.event) : 0;
+    const time = this.#skimmer.skim(chunk, from, to) ? timeIn(chunk.bytes, starts[KEY.ts]!, ends[KEY.ts]!) : NaN;
+    const event = time >= 0 && time < 2 ** 32 ? this.#word(chunk, KEY.event) : 0;
     if (event === 0) return void this.unreadable++;
 
     const row = this.events.add();
     const { columns } = this.events;
     columns.time[row] = time;
-    columns.repo[row] = this.#word(bytes, KEY.repo);
-    columns.issue[row] = this.#number(bytes, KEY.issue);
-    columns.stage[row] = this.#word(bytes, KEY.stage);
+    columns.repo[row] = this.#word(chunk, KEY.repo);
+    columns.issue[row] = this.#number(chunk, KEY.issue);
+    columns.stage[row] = this.#word(chunk, KEY.stage);
     columns.event[row] = event;
-    columns.detail[row] = this.#word(bytes, KEY.result) || this.#word(bytes, KEY.reason);
+    columns.detail[row] = this.#word(chunk, KEY.result) || this.#word(chunk, KEY.reason);
     columns.offset[row] = offset;
     columns.size[row] = to - from;
     if (time < this.earliest) this.earliest = time;
     if (time > this.latest) this.latest = time;
-    if (event === this.#agentExit) this.#addRun(bytes, row);
+    if (event === this.#agentExit) this.#addRun(chunk, row);
     if (event === this.#catalog) this.catalogs.set(columns.repo[row], row);
   }
 
@@ -69,37 +70,37 @@ export class EventIndex implements LineIndex {
     return textOf(this.words.values[word]);
   }
 
-  #addRun(bytes: Buffer, row: number): void {
+  #addRun(chunk: Chunk, row: number): void {
     const run = this.runs.add();
     const { columns } = this.runs;
-    const hasFailed = this.#number(bytes, KEY.exit_code) ? OUTCOME.failed : OUTCOME.succeeded;
+    const hasFailed = this.#number(chunk, KEY.exit_code) ? OUTCOME.failed : OUTCOME.succeeded;
     columns.row[run] = row;
-    columns.backend[run] = this.#word(bytes, KEY.backend);
-    columns.role[run] = this.#word(bytes, KEY.agent_role);
-    columns.round[run] = this.#number(bytes, KEY.review_round);
-    columns.outcome[run] = this.#word(bytes, KEY.timed_out) === this.#true ? OUTCOME.timedOut : hasFailed;
-    columns.cost[run] = this.#number(bytes, KEY.cost_usd);
-    columns.seconds[run] = this.#number(bytes, KEY.duration_s) || 0;
-    columns.input[run] = this.#number(bytes, KEY.input_tokens) || 0;
-    columns.output[run] = this.#number(bytes, KEY.output_tokens) || 0;
-    columns.cacheRead[run] = this.#number(bytes, KEY.cache_read_tokens) || 0;
-    columns.cacheWrite[run] = this.#number(bytes, KEY.cache_write_tokens) || 0;
+    columns.backend[run] = this.#word(chunk, KEY.backend);
+    columns.role[run] = this.#word(chunk, KEY.agent_role);
+    columns.round[run] = this.#number(chunk, KEY.review_round);
+    columns.outcome[run] = this.#word(chunk, KEY.timed_out) === this.#true ? OUTCOME.timedOut : hasFailed;
+    columns.cost[run] = this.#number(chunk, KEY.cost_usd);
+    columns.seconds[run] = this.#number(chunk, KEY.duration_s) || 0;
+    columns.input[run] = this.#number(chunk, KEY.input_tokens) || 0;
+    columns.output[run] = this.#number(chunk, KEY.output_tokens) || 0;
+    columns.cacheRead[run] = this.#number(chunk, KEY.cache_read_tokens) || 0;
+    columns.cacheWrite[run] = this.#number(chunk, KEY.cache_write_tokens) || 0;
 
-    const offered = (columns.offered[run] = this.#word(bytes, KEY.skills_available));
-    const used = (columns.used[run] = this.#word(bytes, KEY.skills_triggered));
-    const mentioned = (columns.mentioned[run] = this.#word(bytes, KEY.skills_incidental));
+    const offered = (columns.offered[run] = this.#word(chunk, KEY.skills_available));
+    const used = (columns.used[run] = this.#word(chunk, KEY.skills_triggered));
+    const mentioned = (columns.mentioned[run] = this.#word(chunk, KEY.skills_incidental));
     if (!offered && !used && !mentioned) return;
     const [from, to] = [this.#skimmer.starts[KEY.session_id]!, this.#skimmer.ends[KEY.session_id]!];
-    columns.levels[run] = this.#word(bytes, KEY.skill_levels);
+    columns.levels[run] = this.#word(chunk, KEY.skill_levels);
     // A run with no session id is a session by itself.
-    columns.session[run] = to > 0 ? fingerprintOf(bytes, from, to) : -1 - run;
+    columns.session[run] = to > 0 ? fingerprintOf(chunk, from, to) : -1 - run;
   }
 
-  #word(bytes: Buffer, key: number): number {
-    return this.words.idIn(bytes, this.#skimmer.starts[key]!, this.#skimmer.ends[key]!);
+  #word(chunk: Chunk, key: number): number {
+    return this.words.idIn(chunk, this.#skimmer.starts[key]!, this.#skimmer.ends[key]!);
   }
 
-  #number(bytes: Buffer, key: number): number {
-    return numberIn(bytes, this.#skimmer.starts[key]!, this.#skimmer.ends[key]!);
+  #number(chunk: Chunk, key: number): number {
+    return numberIn(chunk.bytes, this.#skimmer.starts[key]!, this.#skimmer.ends[key]!);
   }
 }

@@ -1,14 +1,15 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { chunkOf, type Chunk } from './spelling.ts';
 
 const NEWLINE = 0x0a;
 const BOM = Buffer.from('\uFEFF');
-const CHUNK_BYTES = 2 ** 20;
+const CHUNK_BYTES = 2 ** 18;
 const SEAM_BYTES = 256;
 
 /** Is given each line once, in order. */
 export interface LineIndex {
-  /** The line is `bytes[from..to)`, and `offset` is its place in the file. */
-  add(bytes: Buffer, from: number, to: number, offset: number): void;
+  /** The line is the bytes `from..to`, which are only lent, and `offset` is its place in the file. */
+  add(chunk: Chunk, from: number, to: number, offset: number): void;
 }
 
 /** Reads the bytes at a place in the file, as text. */
@@ -41,22 +42,23 @@ export class FollowedFile<Index extends LineIndex> {
     if (!stats.isFile()) throw new Error(`${this.path} is not a file, so its records cannot be read.`);
 
     this.#fd ??= openSync(this.path, 'r');
-    for (let size = CHUNK_BYTES; this.#offset < stats.size;) {
-      const bytes = this.#read(this.#offset, Math.min(size, stats.size - this.#offset));
+    for (let room = Buffer.allocUnsafe(CHUNK_BYTES); this.#offset < stats.size;) {
+      const bytes = this.#read(this.#offset, room);
       const taken = this.#addLines(bytes);
       this.#offset += taken;
-      if (bytes.length < size) break;
-      size = taken > 0 ? CHUNK_BYTES : size * 2;
+      if (bytes.length < room.length) break;
+      if (taken === 0) room = Buffer.allocUnsafe(room.length * 2);
     }
     this.#seam = this.#lastBytes();
     return this.#index;
   }
 
   #addLines(bytes: Buffer): number {
+    const chunk = chunkOf(bytes);
     let from = this.#offset === 0 && BOM.equals(bytes.subarray(0, BOM.length)) ? BOM.length : 0;
     for (let to = bytes.indexOf(NEWLINE); to >= 0; to = bytes.indexOf(NEWLINE, from)) {
       // A blank line may still have its carriage return.
-      if (to - from > 1) this.#index.add(bytes, from, to, this.#offset + from);
+      if (to - from > 1) this.#index.add(chunk, from, to, this.#offset + from);
       from = to + 1;
     }
     return from;
@@ -66,16 +68,15 @@ export class FollowedFile<Index extends LineIndex> {
     if (this.#fd !== undefined) closeSync(this.#fd);
     this.#fd = undefined;
     this.#offset = 0;
-    return this.newIndex((offset, size) => this.#read(offset, size).toString());
+    return this.newIndex((offset, size) => this.#read(offset, Buffer.allocUnsafe(size)).toString());
   }
 
   #lastBytes(): Buffer {
     const size = Math.min(SEAM_BYTES, this.#offset);
-    return this.#read(this.#offset - size, size);
+    return this.#read(this.#offset - size, Buffer.allocUnsafe(size));
   }
 
-  #read(offset: number, size: number): Buffer {
-    const bytes = Buffer.allocUnsafe(size);
-    return bytes.subarray(0, this.#fd === undefined ? 0 : readSync(this.#fd, bytes, 0, size, offset));
+  #read(offset: number, room: Buffer): Buffer {
+    return room.subarray(0, this.#fd === undefined ? 0 : readSync(this.#fd, room, 0, room.length, offset));
   }
 }

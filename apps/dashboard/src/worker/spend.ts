@@ -1,6 +1,6 @@
-import type { Analytics, Group, Series, Tally } from '../answers.ts';
-import type { Clock } from './clock.ts';
+import type { Analytics, Group, Tally } from '../answers.ts';
 import { OUTCOME, type EventIndex } from './event-index.ts';
+import { present } from './table.ts';
 
 const COSTLIEST = 10;
 /** This round and all later ones are added up as one. */
@@ -13,10 +13,9 @@ export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
   const { repo, issue, stage } = index.events.columns;
   const { row, backend, role, round, outcome, cost, seconds, input, output, cacheRead, cacheWrite } =
     index.runs.columns;
-  const total = none();
-  // Each is indexed by a word, a round or an issue, and so has gaps.
+  // Each is indexed by a word or a round, and so has gaps.
   const by: Record<keyof Spend['by'], Tally[]> = { stage: [], round: [], repo: [], backend: [], role: [] };
-  const byIssue: Tally[][] = [];
+  const byIssue: Map<number, Tally>[] = [];
 
   const add = (tally: Tally, run: number): void => {
     const usd = cost[run]!;
@@ -31,13 +30,13 @@ export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
   for (let at = 0; at < runs.length; at++) {
     const run = runs[at]!;
     const event = row[run]!;
-    add(total, run);
     add((by.stage[stage[event]!] ??= none()), run);
     add((by.round[Math.min(round[run]!, LAST_ROUND)] ??= none()), run);
     add((by.repo[repo[event]!] ??= none()), run);
     add((by.backend[backend[run]!] ??= none()), run);
     add((by.role[role[run]!] ??= none()), run);
-    add(((byIssue[repo[event]!] ??= [])[issue[event]!] ??= none()), run);
+    const issues = (byIssue[repo[event]!] ??= new Map<number, Tally>());
+    add(issues.get(issue[event]!) ?? issues.set(issue[event]!, none()).get(issue[event]!)!, run);
   }
 
   const named = (tallies: Tally[]): Group[] =>
@@ -45,6 +44,8 @@ export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
       .map(([word, tally]) => ({ name: index.name(word), ...tally }))
       .sort(dearestFirst);
   const rounds = present(by.round);
+  const total = none();
+  for (const [, tally] of rounds) for (const key of Object.keys(total) as (keyof Tally)[]) total[key] += tally[key];
   return {
     total: { ...total, reworkUsd: rounds.reduce((sum, [number, { costUsd }]) => sum + (number && costUsd), 0) },
     by: {
@@ -54,49 +55,21 @@ export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
       role: named(by.role),
       round: rounds.map(([number, tally]) => ({ name: `${number}${number === LAST_ROUND ? '+' : ''}`, ...tally })),
     },
-    costliest: present(byIssue)
-      .flatMap(([word, issues]) => present(issues).map(([number, tally]) => ({ word, number, tally })))
-      .sort((a, b) => dearestFirst(a.tally, b.tally))
-      .slice(0, COSTLIEST)
-      .map(({ word, number, tally }) => ({ repo: index.name(word), issue: number, ...tally })),
+    costliest: costliestOf(byIssue).map(({ repo: word, ...tally }) => ({ repo: index.name(word), ...tally })),
   };
 }
 
-export function usageOverTime(
-  index: EventIndex,
-  runs: Uint32Array,
-  clock: Clock,
-): Record<'cost' | 'tokens' | 'runs', Series[]> {
-  const { time } = index.events.columns;
-  const { row, backend, outcome, cost, input, output, cacheRead, cacheWrite } = index.runs.columns;
-  const bars = runs.map((run) => clock.barOf(time[row[run]!]!));
-  const sums = (column: Float64Array): number[] => {
-    const values = clock.zeros();
-    for (let at = 0; at < runs.length; at++) values[bars[at]!]! += column[runs[at]!]!;
-    return values;
-  };
-  const costs: number[][] = [];
-  const outcomes = ['succeeded', 'failed', 'timed out'].map((name) => ({ name, values: clock.zeros() }));
-  for (let at = 0; at < runs.length; at++) {
-    const run = runs[at]!;
-    (costs[backend[run]!] ??= clock.zeros())[bars[at]!]! += cost[run] || 0;
-    outcomes[outcome[run]!]!.values[bars[at]!]!++;
+/** Keeps the few dearest as it goes, since sorting every issue would take longer than all the adding. */
+function costliestOf(byIssue: Map<number, Tally>[]): (Tally & { repo: number; issue: number })[] {
+  let top: ReturnType<typeof costliestOf> = [];
+  for (const [repo, issues] of present(byIssue)) {
+    issues.forEach((tally, issue) => {
+      const last = top[COSTLIEST - 1];
+      if (last && dearestFirst(tally, last) >= 0) return;
+      top = [...top, { ...tally, repo, issue }].sort(dearestFirst).slice(0, COSTLIEST);
+    });
   }
-  return {
-    cost: present(costs).map(([word, values]) => ({ name: index.name(word), values })),
-    tokens: [
-      { name: 'cache read', values: sums(cacheRead) },
-      { name: 'cache write', values: sums(cacheWrite) },
-      { name: 'input', values: sums(input) },
-      { name: 'output', values: sums(output) },
-    ],
-    runs: outcomes,
-  };
-}
-
-/** The entries of an array with gaps. */
-export function present<T>(sparse: readonly T[]): [number, T][] {
-  return Object.entries(sparse).map(([place, item]) => [Number(place), item]);
+  return top;
 }
 
 function none(): Tally {

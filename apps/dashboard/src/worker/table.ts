@@ -34,3 +34,8 @@ export class Table<Whole extends string, Real extends string> {
     ]) as this['columns'];
   }
 }
+
+/** The entries of an array with gaps. */
+export function present<T>(sparse: readonly T[]): [number, T][] {
+  return Object.entries(sparse).map(([place, item]) => [Number(place), item]);
+}

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Run, RunFilter, Runs, RunSummary } from '../answers.ts';
 import { fieldsOf, hasFailed, listOf, numberOf, parseFields, textOf, tokensOf } from '../fields.ts';
 import type { LineIndex, ReadBack } from './followed-file.ts';
+import type { Chunk } from './spelling.ts';
 
 const LATEST = 200;
 const OPENING_LENGTH = 160;
@@ -23,7 +24,7 @@ export class TrajectoryIndex implements LineIndex {
 
   constructor(private readonly readBack: ReadBack) {}
 
-  add(bytes: Buffer, from: number, to: number, offset: number): void {
+  add({ bytes }: Chunk, from: number, to: number, offset: number): void {
     const record = parseFields(bytes.toString('utf8', from, to));
     const time = Date.parse(textOf(record?.['ts'])) / 1000;
     if (!record || Number.isNaN(time)) return void this.#unreadable++;

@@ -1,7 +1,10 @@
 // Turns the JSON at `bytes[from..to)` into a number, without making a string of it where that can be helped.
+import { hashOf, Spelling, type Chunk } from './spelling.ts';
 
 const [POINT, ZERO, Z] = [0x2e, 0x30, 0x5a];
-const FNV_PRIME = 0x01000193;
+/** Up to the end of the seconds that fit in 32 bits. */
+const MONTH_STARTS = Float64Array.from({ length: 136 * 12 }, (_, month) => Date.UTC(1970, month) / 1000);
+const BUCKETS = 2 ** 14;
 const UTC_TIME_BYTES = '"2027-01-02T03:04:05Z"'.length;
 
 /** NaN, if it is no number. */
@@ -24,40 +27,36 @@ export function timeIn(bytes: Buffer, from: number, to: number): number {
   if (to - from !== UTC_TIME_BYTES || bytes[to - 2] !== Z) {
     return to > from ? Date.parse(bytes.toString('latin1', from + 1, to - 1)) / 1000 : NaN;
   }
-  const pair = (at: number): number => (bytes[from + at]! - ZERO) * 10 + bytes[from + at + 1]! - ZERO;
-  return Date.UTC(pair(1) * 100 + pair(3), pair(6) - 1, pair(9), pair(12), pair(15), pair(18)) / 1000;
+  const year = pairAt(bytes, from + 1) * 100 + pairAt(bytes, from + 3);
+  const month = (year - 1970) * 12 + pairAt(bytes, from + 6) - 1;
+  const hours = (pairAt(bytes, from + 9) - 1) * 24 + pairAt(bytes, from + 12);
+  return (MONTH_STARTS[month] ?? NaN) + (hours * 60 + pairAt(bytes, from + 15)) * 60 + pairAt(bytes, from + 18);
+}
+
+function pairAt(bytes: Buffer, at: number): number {
+  return (bytes[at]! - ZERO) * 10 + bytes[at + 1]! - ZERO;
 }
 
 /** Tells apart values that are too many to keep, such as session ids. It has 52 bits. */
-export function fingerprintOf(bytes: Buffer, from: number, to: number): number {
-  return hashOf(bytes, from, to, 1) * 2 ** 22 + (hashOf(bytes, from, to, 0x5bd1e995) >>> 8);
-}
-
-/** Has 30 bits, which V8 keeps without a box. */
-function hashOf(bytes: Buffer, from: number, to: number, seed: number): number {
-  let hash = seed;
-  for (let at = from; at < to; at++) hash = Math.imul(hash ^ bytes[at]!, FNV_PRIME);
-  return hash >>> 2;
+export function fingerprintOf(chunk: Chunk, from: number, to: number): number {
+  return (hashOf(chunk, from, to, 1) >>> 12) * 2 ** 32 + (hashOf(chunk, from, to, 0x3c6ef372) >>> 0);
 }
 
 /** Numbers the values that recur, such as names and lists of skills. 0 stands for none. */
 export class Words {
   readonly values: unknown[] = [undefined];
-  readonly #spellings = new Map<number, { readonly spelling: Buffer; readonly id: number }>();
+  readonly #buckets = Array.from<{ spelling: Spelling; id: number }[] | undefined>({ length: BUCKETS });
   readonly #ids = new Map([['null', 0]]);
 
-  idIn(bytes: Buffer, from: number, to: number): number {
+  idIn(chunk: Chunk, from: number, to: number): number {
     if (to <= from) return 0;
-    let slot = hashOf(bytes, from, to, 1);
-    for (let known; (known = this.#spellings.get(slot)); slot++) {
-      const { spelling, id } = known;
-      let same = 0;
-      while (same < spelling.length && spelling[same] === bytes[from + same]) same++;
-      if (same === spelling.length && same === to - from) return id;
+    const bucket = (this.#buckets[hashOf(chunk, from, to, 1) & (BUCKETS - 1)] ??= []);
+    for (let place = 0; place < bucket.length; place++) {
+      const { spelling, id } = bucket[place]!;
+      if (spelling.length === to - from && spelling.isAt(chunk.view, from)) return id;
     }
-    const spelling = Buffer.from(bytes.subarray(from, to));
-    const id = this.idOf(parsed(spelling));
-    this.#spellings.set(slot, { spelling, id });
+    const id = this.idOf(parsed(chunk.bytes.subarray(from, to)));
+    bucket.push({ spelling: new Spelling(chunk, from, to), id });
     return id;
   }
 
