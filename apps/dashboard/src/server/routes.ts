@@ -1,4 +1,4 @@
-import { Board, livePath, readHealth } from '@org/telemetry';
+import { Board, livePath, readHealth, type PostedCard } from '@org/telemetry';
 import { Hono } from 'hono';
 import type { BoardAnswer, CardAnswer, DaemonState, Site } from '../answers.ts';
 import { liveSince } from './live.ts';
@@ -22,16 +22,22 @@ export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
     return { running, problems: repositories.flatMap(({ repo, problem }) => (problem ? [{ repo, problem }] : [])) };
   };
   return new Hono()
-    .get('/site', (c) => c.json(site))
+    .get('/site', (c) => {
+      // Somebody has come to look, so the reading starts now. A fault shows on the page that needs the file.
+      reader.ask('prepare', undefined).catch(() => {});
+      return c.json(site);
+    })
     .get('/board', (c) => {
       const newestFirst = board.cards().sort((a, b) => (a.at < b.at ? 1 : -1));
+      const state = daemon();
       let ended = 0;
       const cards = newestFirst.filter(({ status }) => status !== 'ended' || ++ended <= MOST_ENDED);
-      return c.json({ cards, daemon: daemon() } satisfies BoardAnswer);
+      return c.json({ cards: cards.map((card) => asItStands(card, state)), daemon: state } satisfies BoardAnswer);
     })
     .get('/card', (c) => {
       const { repo, issue } = parameters(SUBJECT, c.req.query());
-      return c.json({ card: board.card(repo, issue), daemon: daemon() } satisfies CardAnswer);
+      const [card, state] = [board.card(repo, issue), daemon()];
+      return c.json({ card: card && asItStands(card, state), daemon: state } satisfies CardAnswer);
     })
     .get('/live', async (c) => {
       const { repo, issue } = parameters(SUBJECT, c.req.query());
@@ -48,4 +54,10 @@ export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
       const run = await reader.ask('run', c.req.param('id'));
       return run ? c.json(run) : c.json({ error: 'There is no such run. It may have been pruned for its age.' }, 404);
     });
+}
+
+/** A daemon that was killed had no time to take back that something is running. */
+function asItStands(card: PostedCard, daemon: DaemonState): PostedCard {
+  if (daemon.running || card.status !== 'running') return card;
+  return { ...card, status: 'waiting', why: 'the daemon stopped during a run', running: undefined };
 }

@@ -7,10 +7,11 @@ import { historyOf } from './history.ts';
 import { TrajectoryIndex } from './trajectory-index.ts';
 
 export interface Queries {
-  analytics(filter: AnalyticsFilter): Analytics;
-  history(subject: { repo: string; issue: number }): History;
-  runs(filter: RunFilter): Runs;
-  run(id: string): Run | undefined;
+  readonly prepare: (nothing: undefined) => void;
+  readonly analytics: (filter: AnalyticsFilter) => Analytics;
+  readonly history: (subject: { repo: string; issue: number }) => History;
+  readonly runs: (filter: RunFilter) => Runs;
+  readonly run: (id: string) => Run | undefined;
 }
 
 /** A file is first read when a query needs it, and each answer covers all that was written before it. */
@@ -19,6 +20,7 @@ export function queriesOn(files: RecordFiles): Queries {
   const audit = new FollowedFile(files.audit, (readBack) => new EventIndex(readBack));
   const trajectories = new FollowedFile(files.trajectories, (readBack) => new TrajectoryIndex(readBack));
   return {
+    prepare: () => void analytics.current(),
     analytics: (filter) => analyse(analytics.current(), filter),
     history: ({ repo, issue }) => historyOf(analytics.current(), audit.current(), repo, issue),
     runs: (filter) => trajectories.current().runs(filter),

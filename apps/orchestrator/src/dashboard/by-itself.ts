@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { keyIn, linkTo, parseAddress, type Address, type Dashboard } from '@org/dashboard';
+import { PASS_ENV } from '@org/engine';
 import { secretsIn } from '@org/processes';
 import { Registry } from '@org/registry';
 import { redactor } from '@org/telemetry';
@@ -16,9 +17,12 @@ export async function dashboardCommand(asked: string | undefined): Promise<numbe
   const address = asked === undefined ? settings.get(DASHBOARD_ADDRESS) || parseAddress(DEFAULT_ADDRESS) : given(asked);
   const logDirectory = logDirectoryOf(environment);
   const warn = (message: string): void => void process.stderr.write(`${message}\n`);
-  const redact = redactor(secretsIn(settings.variables, () => false));
+  const registry = new Registry(builtInPlugins);
+  const passed = settings.ifValid(PASS_ENV) ?? [];
+  const isSecret = (name: string): boolean => passed.includes(name) || !!registry.settings.get(name)?.secret;
+  const redact = redactor(secretsIn(settings.variables, isSecret));
   const open = (at: Address): Promise<Dashboard> =>
-    openDashboard({ settings, logDirectory, registry: new Registry(builtInPlugins), redact, log: { warn } }, at);
+    openDashboard({ settings, logDirectory, registry, redact, log: { warn } }, at);
 
   const dashboard = await open(address).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EADDRINUSE') throw error;

@@ -11,7 +11,10 @@ export const DASHBOARD_ADDRESS: Setting<Address | false> = {
   schema: parsedBy((text) => !/^(off|false|no|disabled|none)$/i.test(text) && parseAddress(text)),
 };
 export const DASHBOARD_TOKEN = setting.optional(
-  setting.text('DASHBOARD_TOKEN', '', 'What unlocks the dashboard. Any address but loopback needs it.'),
+  {
+    ...setting.text('DASHBOARD_TOKEN', '', 'What unlocks the dashboard. Any address but loopback needs it.'),
+    secret: true,
+  },
   'the key in `dashboard.key` in `LOG_DIR`',
 );
 export const DASHBOARD_HOSTS: Setting<string[]> = {

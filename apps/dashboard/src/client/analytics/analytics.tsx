@@ -82,8 +82,8 @@ function Report({ analytics, event }: { analytics: Analytics; event: string | nu
           ['Spend', costOf(total), unpriced > 0 ? `plus ${counted(unpriced, 'unpriced run')}` : counted(runs, 'run')],
           ['Tokens', compact(total.tokens), runs > 0 ? `${compact(Math.round(total.tokens / runs))} a run` : undefined],
           ['Resolved', exact(resolved), resolved === 1 ? 'issue done' : 'issues done'],
-          ['Cost per resolved issue', money(unpriced === runs ? undefined : costUsd / resolved), 'all spend counted'],
-          ['Rework', percent(reworkUsd, costUsd), `${money(reworkUsd)} after a review`],
+          ['Cost per resolved issue', money(unpriced === runs ? undefined : costUsd / resolved), 'of all spend'],
+          ['Rework', percent(reworkUsd, costUsd), `${money(reworkUsd)} in later rounds`],
           ['Runs succeeded', percent(runs - failed, runs), `${exact(runs - failed)} of ${exact(runs)}`],
         ]}
       />

@@ -38,7 +38,8 @@ export function Situation({ card: { park, why, running, ignored, status } }: { c
       <p class="why">{isParked && park.summary ? <WithCode text={park.summary} /> : reason}</p>
       {isParked && park.waysOut && (
         <p class="ways">
-          <WithCode text={park.waysOut} />
+          {/* The words were written for a comment on the issue. */}
+          <WithCode text={park.waysOut.replaceAll('reply here', 'reply on the issue')} />
         </p>
       )}
       {ignored.length > 0 && (

@@ -36,15 +36,17 @@ export function IssuePage({ repo, issue }: { repo: string; issue: number }): VNo
         <>
           <DaemonNotice daemon={{ ...daemon, problems: daemon.problems.filter((one) => one.repo === repo) }} />
           <section class={`card ${card.status}`} aria-label="State">
-            <div>
+            <div class="state">
               <Status card={card} />
+              <div>
+                <Situation card={card} />
+              </div>
             </div>
-            <Situation card={card} />
           </section>
         </>
       )}
       {site.local && local.IssuePanel && <local.IssuePanel {...subject} />}
-      <LiveOutput {...subject} isRunning={!!daemon?.running && card?.running?.role !== undefined} />
+      <LiveOutput {...subject} isRunning={card?.running?.role !== undefined} />
       <Pending of={history}>
         {({ events, earlier, total, byStage }) => (
           <div class="with-aside">

@@ -12,6 +12,7 @@ const PERIODS = {
   dates: 'Between dates',
 };
 const USUAL_PERIOD = '30d';
+const INPUTS = { date: { type: 'date' }, number: { type: 'number', min: 1 }, search: { type: 'search' } } as const;
 
 /** The address's filters as the server takes them. Periods start on the hour or at midnight, so they hold still. */
 export function filterOf({ query }: Route): Query {
@@ -89,7 +90,7 @@ export function Entry({
   label,
   type,
   hint,
-}: Control & { type: 'date' | 'number' | 'search'; hint?: string }): VNode {
+}: Control & { type: keyof typeof INPUTS; hint?: string }): VNode {
   const input = useRef<HTMLInputElement>(null);
   const chosen = route.query.get(name) ?? '';
   useEffect(() => {
@@ -100,8 +101,7 @@ export function Entry({
       {label}
       <input
         ref={input}
-        type={type}
-        min={type === 'number' ? 1 : undefined}
+        {...INPUTS[type]}
         placeholder={hint}
         onChange={({ currentTarget }) => choose(route, { [name]: currentTarget.value.trim() })}
       />
