@@ -42,6 +42,7 @@ async function rollUp(root: string, emitted: string, { entry, name, kind }: Prog
       dts({ dtsInput: true, tsconfig: false }),
     ],
     experimental: { attachDebugInfo: 'none' },
+    checks: { bundlerTimings: false },
     write: false,
   });
   // Packages add their facts to the registry's types, which are now in this very file.
