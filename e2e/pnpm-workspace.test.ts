@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -98,7 +98,7 @@ test(
     await world.settle();
     expect(issue.posts.at(-1)).toMatch(/^:bell:/);
     const stdout = await query(database, 'select distinct n from answers');
-    expect(stdout).toBe('42\n');
+    expect(stdout).toBe('42');
     expect(packages.downloads, 'the second worktree installs from the cache').toHaveLength(1);
     const said = [...issue.posts, ...issue.pullPosts, readFileSync(world.path('logs/orchestrator.log'), 'utf8')];
     expect(said.join()).not.toContain(PACKAGES_TOKEN);
