@@ -118,6 +118,35 @@ describe('in a browser', () => {
     expect(world.forge.requests).toEqual([]);
     expect([readdirSync(world.path('real')), existsSync(world.path('logs'))]).toEqual([[], false]);
   }, 240_000);
+
+  test('the demo serves scripted work that can be held, labelled and closed, and leaves nothing behind', async () => {
+    const world = await worldWith();
+    mkdirSync(world.path('tmp'));
+    const demo = world.start(['demo', '--serve'], { TMPDIR: world.path('tmp') });
+    const page = await openPage(await printedLink(world, demo), { viewport: { width: 375, height: 700 } });
+    page.setDefaultTimeout(60_000);
+    const button = (name: string) => page.getByRole('button', { name, exact: true });
+    await page.getByRole('link', { name: 'Add a second work file' }).first().click();
+    const conversation = page.getByRole('region', { name: 'Conversation' });
+    await conversation.getByText('What should the file say?').waitFor();
+    await button('Source').last().click();
+    expect(await conversation.innerText()).toContain('<!--orchestrator-comment-->');
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(375);
+
+    await button('Pause').click();
+    await page.getByText('On hold').waitFor();
+    await button('Resume').click();
+    await button('Pause').waitFor();
+    await page.getByLabel('Label', { exact: true }).selectOption('bug');
+    await button('Add').click();
+    await button('Remove bug').waitFor();
+    page.once('dialog', (dialog) => void dialog.accept());
+    await button('Close').click();
+    await page.getByRole('region', { name: 'Actions' }).getByText('rejected').waitFor();
+
+    expect((await demo.stop('SIGINT')).code).toBe(130);
+    expect([readdirSync(world.path('tmp')), readdirSync(world.path('home')), world.agents.runs]).toEqual([[], [], []]);
+  }, 240_000);
 });
 
 test('LOCAL-4 after kills, with no remote and in a clone that has moved, the work goes on once', async () => {

@@ -58,6 +58,8 @@ export async function localEnvironment(
     ...Object.fromEntries(Object.entries(real.settings.variables).filter(([name]) => !dropped.has(name))),
     ...Object.fromEntries(RECORDS.map((one) => [one.name, real.settings.get(one) ? 'on' : 'off'])),
     ...agentsForOpenRoles(settingsFor(repo.slug, real).settings),
+    // Here each commit of theirs moves the base, and a rebase costs three runs for each open pull request.
+    BASE_SYNC: real.settings.variables['BASE_SYNC']?.trim() || 'needed',
     ...FIXED,
     REPO: repo.slug,
     TARGET_REPO_ROOT: workClone,

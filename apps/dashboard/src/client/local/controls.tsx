@@ -28,7 +28,7 @@ export function Controls({ thread, reload }: { thread: Thread; reload: () => voi
           {pull && (
             <a
               class={open && labels.includes('in_review') ? 'button primary' : 'button'}
-              href={href(`/pulls/${pull.number}`)}
+              href={href(`/issues/${pull.number}/changes`)}
             >
               {pull.state === 'open' ? 'Review the changes' : 'See the changes'}
             </a>

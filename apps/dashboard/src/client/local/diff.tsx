@@ -80,7 +80,7 @@ function Lines({ source }: { source: string }): VNode {
     <Pending of={patch}>
       {({ cut }) => (
         <div>
-          {rows}
+          {rows.length > 0 || cut ? rows : <p class="local-note local-same-text">No line is changed.</p>}
           {cut && <Notice tone="warn">The rest of this file is too large to show. Read it in your clone.</Notice>}
         </div>
       )}

@@ -10,9 +10,9 @@ export const local: Extension = {
   tabs: [{ name: 'Issues', path: '/issues' }],
   pages: [
     { path: /^\/issues$/, draw: () => <IssueListPage /> },
-    { path: /^\/new$/, draw: () => <NewIssuePage /> },
-    { path: /^\/items\/(\d+)$/, draw: ([number]) => <ItemPage number={Number(number)} /> },
-    { path: /^\/pulls\/(\d+)$/, draw: ([number]) => <PullPage number={Number(number)} /> },
+    { path: /^\/issues\/new$/, draw: () => <NewIssuePage /> },
+    { path: /^\/issues\/(\d+)$/, draw: ([number]) => <ItemPage number={Number(number)} /> },
+    { path: /^\/issues\/(\d+)\/changes$/, draw: ([number]) => <PullPage number={Number(number)} /> },
   ],
   Banner,
   BoardActions: NewIssueLink,

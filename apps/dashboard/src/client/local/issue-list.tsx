@@ -42,7 +42,7 @@ function Group({ title, issues }: { title: string; issues: readonly IssueSummary
       <ul class="local-issues">
         {issues.slice(0, shown).map(({ number, title: name, labels, updatedAt, pull }) => (
           <li key={number}>
-            <a href={href(`/items/${number}`)}>
+            <a href={href(`/issues/${number}`)}>
               <span class="muted">#{number}</span> {visible(name)}
             </a>
             <span class="row muted">
@@ -51,7 +51,7 @@ function Group({ title, issues }: { title: string; issues: readonly IssueSummary
                   {label}
                 </Badge>
               ))}
-              {pull && <a href={href(`/pulls/${pull.number}`)}>Changes</a>}
+              {pull && <a href={href(`/issues/${pull.number}/changes`)}>Changes</a>}
               <Ago at={updatedAt} />
             </span>
           </li>
@@ -71,7 +71,7 @@ export function ItemPage({ number }: { number: number }): VNode {
   const item = useApi<{ repo: string; isPull: boolean }>(`/local/items/${number}`);
   const { data } = item;
   useEffect(() => {
-    if (data) location.replace(href(data.isPull ? `/pulls/${number}` : issuePath(data.repo, number)));
+    if (data) location.replace(href(data.isPull ? `/issues/${number}/changes` : issuePath(data.repo, number)));
   }, [data, number]);
   return <Pending of={item}>{() => null}</Pending>;
 }

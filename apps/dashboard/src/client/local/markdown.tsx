@@ -5,7 +5,12 @@ import { visible } from '../format.ts';
 import { href } from '../router.ts';
 
 const DEEPEST = 24;
-const PLAIN_TAGS = { paragraph: 'p', emph: 'em', strong: 'strong', block_quote: 'blockquote', item: 'li' } as const;
+const PLAIN_TAGS: Partial<Record<Node['type'], 'em' | 'strong' | 'blockquote' | 'li'>> = {
+  emph: 'em',
+  strong: 'strong',
+  block_quote: 'blockquote',
+  item: 'li',
+};
 
 /** Builds elements, never markup. HTML shows as the text that it is, and images are not loaded. */
 export function Markdown({ text, ours }: { text: string; ours: boolean }): VNode {
@@ -41,6 +46,8 @@ function draw(node: Node, depth: number): ComponentChildren {
   if (type === 'thematic_break') return <hr />;
 
   const children = inside(node, depth);
+  // CommonMark has no tables. In a fixed width, their columns at least line up.
+  if (type === 'paragraph' && node.firstChild?.literal?.startsWith('|')) return <pre>{children}</pre>;
   if (type === 'heading') return <h3>{children}</h3>;
   if (type === 'list')
     return node.listType === 'bullet' ? <ul>{children}</ul> : <ol start={node.listStart}>{children}</ol>;
@@ -53,12 +60,12 @@ function draw(node: Node, depth: number): ComponentChildren {
       </a>
     );
   }
-  const Tag = (PLAIN_TAGS as Partial<Record<string, 'p'>>)[type] ?? 'p';
+  const Tag = PLAIN_TAGS[type] ?? 'p';
   return <Tag>{children}</Tag>;
 }
 
 function withReferences(text: string): ComponentChildren[] {
   return text
     .split(/(?<![\w/])(#\d{1,9})\b/)
-    .map((piece, index) => (index % 2 === 0 ? piece : <a href={href(`/items/${piece.slice(1)}`)}>{piece}</a>));
+    .map((piece, index) => (index % 2 === 0 ? piece : <a href={href(`/issues/${piece.slice(1)}`)}>{piece}</a>));
 }

@@ -16,7 +16,7 @@ const KINDS = [
 
 export function NewIssueLink(): VNode {
   return (
-    <a class="button primary" href={href('/new')}>
+    <a class="button primary" href={href('/issues/new')}>
       New issue
     </a>
   );
@@ -34,7 +34,7 @@ export function NewIssuePage(): VNode {
   const file = (): void =>
     send<{ number: number }>('/issues', { title, body, labels: kind ? [kind] : [] }, ({ number }) => {
       for (const set of [setTitle, setBody, setKind]) set('');
-      navigate(`/items/${number}`);
+      navigate(`/issues/${number}`);
     });
 
   return (

@@ -35,7 +35,7 @@ function Review({ pull, reload }: { pull: PullDetails; reload: () => void }): VN
           <>
             <PullState pull={pull} /> Pull request #{number} into {base}
             {issue && ', for '}
-            {issue && <a href={href(`/items/${issue}`)}>issue #{issue}</a>}
+            {issue && <a href={href(`/issues/${issue}`)}>issue #{issue}</a>}
           </>
         }
       >
@@ -81,7 +81,7 @@ function RequestChanges({ pull: { number, issue } }: { pull: PullDetails }): VNo
   const { busy, error, send } = useAction();
   const sent = (): void => {
     setBody('');
-    if (issue) navigate(`/items/${issue}`);
+    if (issue) navigate(`/issues/${issue}`);
   };
   return (
     <Panel title="Not right yet?">

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Post, Thread } from '../../server/local/answers.ts';
 import { useApi } from '../api.ts';
+import { visible } from '../format.ts';
 import { Ago } from '../parts/ago.tsx';
 import { Badge, Notice, Panel, Pending } from '../parts/page.tsx';
 import { href } from '../router.ts';
@@ -53,6 +54,8 @@ function Posts({ posts }: { posts: readonly Post[] }): VNode {
 
 function PostView({ post }: { post: Post }): VNode {
   const { mine, at, pull, requestsChanges, body } = post;
+  const [raw, setRaw] = useState(false);
+  const drawn = raw ? <pre>{visible(body)}</pre> : <Markdown text={body} ours={!mine} />;
   return (
     <li class={mine ? 'local-post local-mine' : 'local-post'}>
       <div class="row muted">
@@ -60,12 +63,15 @@ function PostView({ post }: { post: Post }): VNode {
         {requestsChanges && <Badge tone="warn">requested changes</Badge>}
         {pull && (
           <span>
-            on <a href={href(`/pulls/${pull}`)}>pull request #{pull}</a>
+            on <a href={href(`/issues/${pull}/changes`)}>pull request #{pull}</a>
           </span>
         )}
         <Ago at={at} />
+        <button type="button" class="local-source" aria-pressed={raw} onClick={() => setRaw(!raw)}>
+          Source
+        </button>
       </div>
-      {body.trim() ? <Markdown text={body} ours={!mine} /> : <p class="muted">No description.</p>}
+      {body.trim() ? drawn : <p class="muted">No description.</p>}
     </li>
   );
 }

@@ -11,6 +11,9 @@ import { LONGEST_TEXT } from './issues.ts';
 import type { LocalProject } from './project.ts';
 import { issueOf, pullSummary } from './threads.ts';
 
+/** A discussion opens its pull request only once the plan is written. */
+const AWAITS_MERGE = ['in_review', 'discussion'];
+
 const patchQuery = v.object({ from: commitId, head: commitId, path: v.string(), renamedFrom: v.optional(v.string()) });
 
 export function pullRoutes(project: LocalProject): Hono {
@@ -71,7 +74,7 @@ function detailsOf({ repo, clone }: LocalProject, pull: Pull): PullDetails {
     issue,
     head: pull.headSha,
     base: pull.base,
-    ready: issue !== undefined && repo.issue(issue).labels.includes('in_review'),
+    ready: issue !== undefined && repo.issue(issue).labels.some((label) => AWAITS_MERGE.includes(label)),
     checkoutCommand: `cd ${quote(clone)} && ${fetch} && git switch --detach FETCH_HEAD`,
   };
 }
