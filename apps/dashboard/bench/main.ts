@@ -2,12 +2,14 @@
 import { execSync } from 'node:child_process';
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readHealth } from '@org/telemetry';
+import { Board, readHealth } from '@org/telemetry';
 import { BUILT_CLI, World } from '@org/testing';
 import { chromium, type Browser } from 'playwright-core';
 import { writeSample } from './sample.ts';
 
 const RECORDS = 1_000_000;
+const CARDS = 2000;
+const ENDED = { repo: 'acme/app', title: 'An issue', stage: 'done', status: 'ended', why: '', host: 'one', runs: 5, costUsd: 1, ignored: [] } as const;
 const LIMITS_MS = { first: 2000, later: 700, pollGap: 500 };
 
 async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
@@ -17,6 +19,8 @@ async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
     mkdirSync(world.path('logs'));
     const path = world.path('logs/analytics.jsonl');
     const spend = writeSample(path, { records: RECORDS, days: 25, onlyRuns });
+    const board = new Board(world.path('logs'));
+    for (let issue = 1; issue <= CARDS; issue++) board.show({ ...ENDED, issue });
     const daemon = world.start();
     await world.until(() => readHealth(world.path('logs'))?.ok && world.forge.requests.length > 40);
     const link = /dashboard is at (\S+)/.exec(daemon.stderr)?.[1] ?? '';
@@ -30,10 +34,10 @@ async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
     const idleMb = memory();
 
     const page = await browser.newPage({ locale: 'en-US' });
-    await page.goto(link);
-    await page.getByText('No issues are under way').waitFor();
-    await page.goto('about:blank');
+    // Fetches no data, so the first visit finds nothing read. It only gets the browser's own start out of the way.
+    await page.goto(link.replace(/#.*/, 'icon.svg'));
     await sleep(1000);
+    await page.evaluate(`localStorage.setItem('orchestrator.key', '${link.replace(/.*#key=/, '')}')`);
 
     let [lastPoll, pollGap] = [performance.now(), 0];
     world.forge.intercept = () => {
@@ -58,6 +62,7 @@ async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
     const later = [
       await visit('analytics, again', '#/analytics', 'canvas'),
       await visit('analytics, filtered', '#/analytics?repo=acme/api&period=7d', 'canvas'),
+      await visit('the board', '#/', '.ended li'),
       await visit('an issue', '#/issues/acme/shop/1', '.timeline li'),
     ];
     await page.close();

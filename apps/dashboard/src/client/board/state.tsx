@@ -39,7 +39,7 @@ export function Situation({ card: { park, why, running, ignored, status } }: { c
       {isParked && park.waysOut && (
         <p class="ways">
           {/* The words were written for a comment on the issue. */}
-          <WithCode text={park.waysOut.replaceAll('reply here', 'reply on the issue')} />
+          <WithCode text={park.waysOut.replaceAll('reply here', 'reply on the issue').replace(/`\.$/, '`')} />
         </p>
       )}
       {ignored.length > 0 && (
