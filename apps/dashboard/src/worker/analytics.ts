@@ -74,8 +74,11 @@ function resolvedOverTime(index: EventIndex, filter: AnalyticsFilter, clock: Clo
 }
 
 function namesIn(index: EventIndex, name: 'repo' | 'stage' | 'event'): string[] {
-  const column = index.events.columns[name];
   const seen = new Uint8Array(index.words.values.length);
-  for (let row = index.events.rows - 1; row >= 0; row--) seen[column[row]!] = 1;
+  mark(seen, index.events.columns[name].subarray(0, index.events.rows));
   return [...seen.keys()].flatMap((word) => (word > 0 && seen[word] ? [index.name(word)] : [])).sort();
+}
+
+function mark(seen: Uint8Array, words: Uint32Array): void {
+  for (let row = 0; row < words.length; row++) seen[words[row]!] = 1;
 }

@@ -8,24 +8,47 @@ export interface Selection {
 }
 
 export function select(index: EventIndex, filter: AnalyticsFilter): Selection {
-  const { time, repo, issue, stage, event } = index.events.columns;
-  const { from = 0, to = Infinity, issue: wantedIssue = 0 } = filter;
-  const [wantedRepo, wantedStage, wantedEvent] = [filter.repo, filter.stage, filter.event].map((name) =>
-    name === undefined ? 0 : index.words.find(name),
-  );
-  const passes = (row: number): boolean =>
-    (wantedIssue === 0 || issue[row] === wantedIssue) &&
-    (wantedEvent === 0 || event[row] === wantedEvent) &&
-    (wantedRepo === 0 || repo[row] === wantedRepo) &&
-    (wantedStage === 0 || stage[row] === wantedStage) &&
-    time[row]! >= from &&
-    time[row]! < to;
+  const { columns } = index.events;
+  const { from = 0, to = Infinity } = filter;
+  const wordOf = (name: string | undefined): number | undefined => (name === undefined ? name : index.words.find(name));
+  const wanted = {
+    issue: filter.issue,
+    event: wordOf(filter.event),
+    repo: wordOf(filter.repo),
+    stage: wordOf(filter.stage),
+  };
 
+  // A column at a time, in loops small enough to be compiled once for all queries.
   const rows = new Uint32Array(index.events.rows);
+  let count = keepBetween(rows, columns.time, from, to);
+  for (const name of ['issue', 'event', 'repo', 'stage'] as const) {
+    if (wanted[name] !== undefined) count = keepEqual(rows, count, columns[name], wanted[name]);
+  }
   const runs = new Uint32Array(index.runs.rows);
-  const rowOfRun = index.runs.columns.row;
-  let [rowCount, runCount] = [0, 0];
-  for (let row = 0; row < rows.length; row++) if (passes(row)) rows[rowCount++] = row;
-  for (let run = 0; run < runs.length; run++) if (passes(rowOfRun[run]!)) runs[runCount++] = run;
-  return { rows: rows.subarray(0, rowCount), runs: runs.subarray(0, runCount) };
+  const chosen = rows.subarray(0, count);
+  return { rows: chosen, runs: runs.subarray(0, keepRunsOf(runs, index.runs.columns.row, chosen)) };
+}
+
+// Each of these leaves what it keeps at the front of its first argument, and gives how many that is.
+
+function keepBetween(rows: Uint32Array, times: Uint32Array, from: number, to: number): number {
+  let kept = 0;
+  for (let row = 0; row < rows.length; row++) if (times[row]! >= from && times[row]! < to) rows[kept++] = row;
+  return kept;
+}
+
+function keepEqual(rows: Uint32Array, count: number, column: Uint32Array, value: number): number {
+  let kept = 0;
+  for (let at = 0; at < count; at++) if (column[rows[at]!] === value) rows[kept++] = rows[at]!;
+  return kept;
+}
+
+function keepRunsOf(runs: Uint32Array, rowOfRun: Uint32Array, rows: Uint32Array): number {
+  let kept = 0;
+  for (let run = 0, at = 0; run < runs.length && at < rows.length;) {
+    if (rows[at]! < rowOfRun[run]!) at++;
+    else if (rows[at] === rowOfRun[run]) runs[kept++] = run++;
+    else run++;
+  }
+  return kept;
 }

@@ -23,7 +23,10 @@ export class Spelling {
   /** The chunk must have `length` bytes from there on. */
   isAt(view: DataView, from: number): boolean {
     const quads = this.#quads;
-    if (this.length < 4) return quads.every((byte, place) => byte === view.getUint8(from + place));
+    if (this.length < 4) {
+      for (let at = 0; at < quads.length; at++) if (quads[at] !== view.getUint8(from + at)) return false;
+      return true;
+    }
     const last = quads.length - 1;
     for (let quad = 0; quad < last; quad++) if (quads[quad] !== view.getInt32(from + 4 * quad, true)) return false;
     return quads[last] === view.getInt32(from + this.length - 4, true);

@@ -1,11 +1,9 @@
 import { once } from 'node:events';
 import { keyIn, linkTo, parseAddress, type Address, type Dashboard } from '@org/dashboard';
-import { PASS_ENV } from '@org/engine';
-import { secretsIn } from '@org/processes';
 import { Registry } from '@org/registry';
-import { redactor } from '@org/telemetry';
 import { UsageError } from '../command-line.ts';
 import { loadEnvironment, logDirectoryOf } from '../environment.ts';
+import { redactorFor } from '../host.ts';
 import { builtInPlugins } from '../plugins.ts';
 import { openDashboard } from './open.ts';
 import { DASHBOARD_ADDRESS, DASHBOARD_TOKEN, DEFAULT_ADDRESS } from './settings.ts';
@@ -18,9 +16,7 @@ export async function dashboardCommand(asked: string | undefined): Promise<numbe
   const logDirectory = logDirectoryOf(environment);
   const warn = (message: string): void => void process.stderr.write(`${message}\n`);
   const registry = new Registry(builtInPlugins);
-  const passed = settings.ifValid(PASS_ENV) ?? [];
-  const isSecret = (name: string): boolean => passed.includes(name) || !!registry.settings.get(name)?.secret;
-  const redact = redactor(secretsIn(settings.variables, isSecret));
+  const redact = redactorFor(settings, []);
   const open = (at: Address): Promise<Dashboard> =>
     openDashboard({ settings, logDirectory, registry, redact, log: { warn } }, at);
 

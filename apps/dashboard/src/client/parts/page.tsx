@@ -80,5 +80,9 @@ export function Pending<T>({ of, children }: { of: Loaded<T>; children: (data: T
 
 export function Unreadable({ lines }: { lines: number }): VNode | null {
   if (lines === 0) return null;
-  return <Notice tone="plain">{counted(lines, 'line')} of the file could not be read. The figures leave {lines === 1 ? 'it' : 'them'} out.</Notice>;
+  return (
+    <Notice tone="plain">
+      {counted(lines, 'line')} of the file could not be read. The figures leave {lines === 1 ? 'it' : 'them'} out.
+    </Notice>
+  );
 }
