@@ -50,16 +50,14 @@ test('D23 a host frozen past its lease starts no write on waking, and one that w
     await fleet.until(() => joinsOf(host) > joins);
   };
 
-  // It is frozen in its last read before a write. Its successor's first write is kept waiting, so that nothing on
+  // It is frozen between two writes of a plan. Its successor's first write is kept waiting, so that nothing on
   // GitHub has changed when it wakes, and only the lease can stop it.
   const first = world.file();
   const held: (() => void)[] = [];
   let frozen: FleetHost | undefined;
   world.forge.intercept = async ({ write, path }) => {
     if (frozen && write) await new Promise<void>((resolve) => held.push(resolve));
-    const isBeforeWrite = first.state['journal'] && first.pulls.length > 0 && !write && /\/comments/.test(path);
-    if (!frozen && isBeforeWrite && path.includes(`/issues/${first.number}/`))
-      void (frozen = ownerOf(first)).daemon.stop('SIGSTOP');
+    else if (write && path.endsWith('/pulls')) void (frozen = ownerOf(first)).daemon.stop('SIGSTOP');
     return undefined;
   };
   await fleet.until(() => held.length > 0);
