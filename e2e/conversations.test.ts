@@ -81,6 +81,30 @@ describe('a question', () => {
     expect(await world.git(world.repo.gitDirectory, 'ls-tree', '--name-only', issue.branch)).toBe('README.md\nwork');
   });
 
+  test('on unfinished work leaves the developer its files and an edit, and a close is no success', async () => {
+    const world = await worldWith({
+      settings: { DECOMPOSE: 'off' },
+      script: inTurn('implementing', ({ sh }) => sh('echo x > half.txt').then(() => 'Half done.')),
+    });
+    const issue = world.file();
+    await world.settle();
+    world.agents.script = designer;
+    issue.relabel('question');
+    issue.edit({ body: 'Add two files.' });
+    await world.settle();
+    issue.relabel('workflow:implementing');
+    await world.settle();
+    expect(issue.runs[2]).toMatchObject({
+      stage: 'implementing',
+      prompt: expect.stringContaining('Add two files.') as string,
+    });
+
+    issue.relabel('question');
+    issue.edit({ state: 'closed' });
+    await world.settle();
+    expect(issue.labels).toEqual(['rejected']);
+  });
+
   test('on work in review leaves that work, its branch and its feedback as they are', async () => {
     const world = await worldWith({ script: designer });
     const issue = world.file();
@@ -136,6 +160,12 @@ describe('a discussion', () => {
     world.repo.editIssue(OPERATOR, issue.pull.number, { state: 'closed' });
     await world.settle();
     expect([issue.labels, existsSync(issue.worktree)]).toEqual([['rejected'], false]);
+
+    issue.edit({ state: 'open' });
+    issue.relabel('discussion');
+    world.agents.script = () => '1. Shall we try again?';
+    await world.settle();
+    expect([issue.isOpen, issue.park]).toEqual([true, 'discussion_response']);
   });
 
   test('CONV-6 closed with no plan is rejected, and keeps its checkout', async () => {
@@ -191,7 +221,7 @@ describe('a discussion', () => {
     const issue = await planned(world);
     expect(issue.park).toBe('discussion_push_failed');
     allow();
-    issue.reply('/orchestrator continue');
+    issue.reply('The rule is lifted.');
     await world.settle();
     expect([issue.park, issue.runs.length]).toEqual(['discussion_plan_published', 1]);
   });
@@ -205,6 +235,7 @@ describe('from a plan to the work', () => {
       files: { [PLAN]: 'Amended.\n' },
       message: 'Amend the plan',
     });
+    world.repo.comment(OPERATOR, issue.pull.number, 'Build it.');
     let start = '';
     world.agents.script = inTurn('implementing', async ({ sh }) => void (start = await sh('git rev-parse HEAD')));
     issue.relabel('workflow:implementing');
@@ -212,6 +243,7 @@ describe('from a plan to the work', () => {
 
     expect([start.trim(), issue.pulls.length, issue.pings.length]).toEqual([amended, 1, 1]);
     expect(issue.runs[1]?.prompt).toContain('Add one small text file');
+    expect(runsGiven(issue, 'Build it.').map(({ stage }) => stage)).toEqual(['implementing']);
     expect(issue.runs[1]?.prompt).not.toContain('secret sauce');
     expect(issue.pull).toMatchObject({
       title: 'feat: add the work file',

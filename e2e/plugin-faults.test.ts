@@ -96,3 +96,16 @@ test('PLUG-5 an issue on a removed plugin’s label is reported once, is not pic
   await world.settle();
   expect(begun.labels).toEqual(['done']);
 });
+
+test('a run whose handler failed is not paid for again once the plugin is mended', async () => {
+  const world = await worldWith();
+  const handler = (body: string) =>
+    pluginOf([['look', `transitions: ['done'], decide: () => ${REVIEW}, results: { judged: () => ${body} }`]]);
+  usePlugin(world, handler('plan().goto("done")'));
+  const issue = world.file({ labels: ['workflow:look'] });
+  await world.settle();
+  usePlugin(world, handler('plan().goTo("done")'));
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  expect([issue.labels, issue.runs.length, issue.state['issue_agent_runs']]).toEqual([['done'], 1, 1]);
+});

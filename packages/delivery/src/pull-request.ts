@@ -13,7 +13,13 @@ export function generatedBy(spec: string, session: string): string {
 }
 
 /** Whether the issue's pull request holds a discussion's plan, and none of the developer's work yet. */
-export function isPlanOnly({ pull, state }: Issue): boolean {
+export function isPlanOnly({
+  pull,
+  state,
+  stage,
+}: Pick<Issue, 'state' | 'stage'> & { readonly pull?: object }): boolean {
+  // A person who moves it on to review has made it the work.
+  if (stage.traits.needsPull) return false;
   const { discussion_plan_sha: planned, implementing_published_sha: pushed = planned } = state;
   return pull !== undefined && planned !== undefined && pushed === planned && !state.implementing_published_pr;
 }

@@ -11,6 +11,8 @@ export async function bootstrapLabels(repo: Repository, present: readonly string
       await bringAbout(repo, label, find(bareSpelling(label.name)));
     } catch (error) {
       if (!failedWith(error, 'refused', 'gone', 'unreachable')) throw error;
+      // Another host that starts just now has made it.
+      if (error.message.includes('already_exists')) continue;
       repo.log.about(repo.slug).warn(`The label ${label.name} may not have been created. ${error.message}`);
     }
   }

@@ -98,7 +98,7 @@ export function waysOut({ registry }: Pick<Repository, 'registry'>, park: NamedP
     ...commands.map(({ word, example }) => `comment \`/orchestrator ${word} ${example}\``),
   ];
   const byItself = park.heals
-    ? 'Work resumes by itself once this is put right.'
+    ? (park.byItself ?? 'Work resumes by itself once this is put right.')
     : park.retries && 'It is also retried by itself.';
   return [park.remedy, ways.length > 0 && `To go on, ${ways.join(', or ')}.`, byItself].filter(Boolean).join(' ');
 }

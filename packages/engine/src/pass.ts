@@ -137,7 +137,9 @@ function rest(claimed: ClaimedIssue, why: string): Outcome {
 function waitFor(claimed: ClaimedIssue, { why, until, brief, onPerson }: Wait): Outcome {
   show(claimed, { status: onPerson ? 'needs_you' : 'waiting', why });
   claimed.log.debug(`Waiting: ${why}.`);
-  if (until === 'soon') return { kind: 'retry', progressed: claimed.progressed };
+  // A time long past would bring pass after pass with no pause.
+  const isPast = typeof until === 'number' && until < claimed.repo.github.client.serverNow() - 5000;
+  if (until === 'soon' || isPast) return { kind: 'retry', progressed: claimed.progressed };
   const time = until && Date.now() + until - claimed.repo.github.client.serverNow();
   return brief ? { kind: 'retry', progressed: true, notBefore: time } : { kind: 'rest', until: time };
 }

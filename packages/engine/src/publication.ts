@@ -26,7 +26,7 @@ export async function publish(issue: Issue): Promise<Decision | undefined> {
   if (candidate?.stage !== issue.stage.name) return undefined;
   const { sha, from, lease } = candidate;
   // The stage gives the developer what was said. The commits stay, and go out with the next report.
-  if (issue.resumed?.by === 'reply') return undefined;
+  if (issue.resumed?.by === 'reply' && !candidate.opens) return undefined;
   if (candidate.requirements !== issue.inbox.requirements) return withoutCandidate(candidate);
 
   const { base, head } = await git.remote();

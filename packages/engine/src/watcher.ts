@@ -17,6 +17,7 @@ const STEPS_PER_LISTING = 360;
 const POLLS_PER_BASE_CHECK = 3;
 /** A second change within the same second moves no timestamp, so whatever changed is looked at once more. */
 const ECHO_AFTER_MS = 1500;
+const WEEK_MS = 7 * 86_400_000;
 const CONVERSATION_MEMORY_MS = 30 * 86_400_000;
 
 /** What a pass tells the watcher, which may be on another host. */
@@ -115,13 +116,19 @@ export class Watcher {
   async #list(): Promise<number[]> {
     const { github, registry, hostDirectory } = this.repo;
     const endable = registry.stages.flatMap(({ label, traits }) =>
-      label && (traits.delivering || traits.mayOwe || traits.converses) ? [label] : [],
+      label && (traits.delivering || traits.mayOwe) ? [label] : [],
     );
+    const conversations = registry.stages.flatMap(({ label, traits }) => (label && traits.converses ? [label] : []));
+    // A repository may have years of closed questions. In whole weeks, so that the request stays a conditional one.
+    const since = new Date(
+      Math.floor((github.client.serverNow() - CONVERSATION_MEMORY_MS) / WEEK_MS) * WEEK_MS,
+    ).toISOString();
     const present = await github.labels();
     const bare = present.filter((name) => endable.some((label) => sameName(name, bareSpelling(label) ?? '')));
     const lists = await Promise.all([
       github.issues({ state: 'open' }),
       ...[...endable, ...bare].map((labels) => github.issues({ state: 'closed', labels })),
+      ...conversations.map((labels) => github.issues({ state: 'closed', labels, since })),
     ]);
     const found = lists.flat().filter((record) => this.#concerns(record));
     const numbers = [...found.map(({ number }) => number), ...HostFiles.issuesIn(hostDirectory)];
@@ -135,12 +142,8 @@ export class Watcher {
     // A bare label is ours only beside a state comment, so not on an issue with no comments.
     const stages = [...named, ...(record.commentCount === 0 ? [] : bareStages(repo, record))];
     const mayHaveState = record.commentCount !== 0;
-    // A repository may have years of closed questions that were never ours.
-    const isRecent = repo.github.client.serverNow() - record.updatedAt < CONVERSATION_MEMORY_MS;
     if (!record.open)
-      return stages.some(
-        ({ traits }) => traits.delivering || (mayHaveState && (traits.mayOwe || (traits.converses && isRecent))),
-      );
+      return stages.some(({ traits }) => traits.delivering || (mayHaveState && (traits.mayOwe || traits.converses)));
     if (unknownStageOf(repo, record)) return mayHaveState || isAllowed(repo, record.author);
     // One that is reopened and has lost its label may be asking for a restart, whoever filed it.
     if (record.reopened && named.length === 0 && mayHaveState) return true;

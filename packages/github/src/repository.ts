@@ -72,7 +72,7 @@ export class GitHubRepository {
   }
 
   /** Includes pull requests, as GitHub does. */
-  issues(filter: { state: 'open' | 'closed' | 'all'; labels?: string }): Promise<IssueRecord[]> {
+  issues(filter: { state: 'open' | 'closed' | 'all'; labels?: string; since?: string }): Promise<IssueRecord[]> {
     const query = new URLSearchParams({ ...filter, sort: 'created', direction: 'asc' });
     return this.client.list(`${this.path}/issues?${query.toString()}`, model.issue);
   }

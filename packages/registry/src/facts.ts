@@ -28,6 +28,8 @@ export const commonFacts = {
   rev: fact.count,
   pickup_comment_id: fact.id,
   created_at: fact.time,
+  merged_at: fact.time,
+  closed_without_merge_at: fact.time,
   branch: v.pipe(v.string(), v.regex(/^orchestrator(\/[\w-]+(\.[\w-]+)*)+$/)),
   pr_number: fact.id,
   awaiting_human: fact.flag,

@@ -54,6 +54,8 @@ export interface Park {
   readonly beforeRun?: boolean;
   /** How often the step is tried again quietly, with growing delays. */
   readonly retries?: number;
+  /** What the notice says in place of "Work resumes by itself", where `heals` wants more than a repair. */
+  readonly byItself?: string;
   /** Ends the park once its cause is gone. */
   readonly heals?: (issue: Issue) => Eventually<boolean>;
 }

@@ -1,11 +1,13 @@
 import { short, untidy } from '@org/delivery';
-import { job, type AgentJob, type Issue } from '@org/registry';
+import { sha256 } from '@org/prompts';
+import { job, type AgentJob, type Checkout, type Issue } from '@org/registry';
 import { factsOf, type ConversationFacts } from './facts.ts';
 
 /** A run of the decomposer in the issue's worktree, in the conversation's own session. */
 export async function turn(issue: Issue, stage: 'question' | 'discussion', prompt: string): Promise<AgentJob> {
-  const { tip } = factsOf(issue).conversation ?? { tip: (await issue.git.checkout()).head };
-  const record: ConversationFacts = { conversation: { stage, tip } };
+  const checkout = await issue.git.checkout();
+  const found = factsOf(issue).conversation ?? { tip: checkout.head, loose: looseIn(checkout) };
+  const record: ConversationFacts = { conversation: { ...found, stage } };
   const task = { role: 'decomposer', session: stage, inWorktree: true, judgesCheckout: true, prompt } as const;
   return job.agent('replied', { ...task, record });
 }
@@ -32,6 +34,12 @@ export async function looseFiles(issue: Issue): Promise<string | undefined> {
   return untidy(issue, await issue.git.checkout());
 }
 
+/** What a conversation has left in the checkout, besides what it found there. */
 export async function leftovers(issue: Issue): Promise<string | undefined> {
-  return (await looseFiles(issue)) ?? (await strayCommits(issue));
+  const isAsFound = looseIn(await issue.git.checkout()) === factsOf(issue).conversation?.loose;
+  return (isAsFound ? undefined : await looseFiles(issue)) ?? (await strayCommits(issue));
+}
+
+function looseIn({ dirty, offBranch }: Checkout): string | undefined {
+  return dirty.length > 0 || offBranch ? sha256(JSON.stringify([dirty, offBranch])) : undefined;
 }

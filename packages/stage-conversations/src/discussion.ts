@@ -1,7 +1,7 @@
 import { ending, isPlanOnly, NOTHING_DELIVERED, ownPull, untidy, whyNoAnswer } from '@org/delivery';
 import { discussionPrompt, quote } from '@org/prompts';
 import { defineStage, plan, timestamp, wait, type Guard, type Park } from '@org/registry';
-import { leftovers, looseFiles, strayCommits, turn } from './checkout.ts';
+import { looseFiles, strayCommits, turn } from './checkout.ts';
 import { conversationFacts, type ConversationFacts } from './facts.ts';
 import { offerPlan, planPath } from './plan-file.ts';
 
@@ -9,7 +9,8 @@ import { offerPlan, planPath } from './plan-file.ts';
 const NEEDS_REPAIR: Park = {
   endsOn: 'reply',
   remedy: 'Put the checkout back first.',
-  heals: async (issue) => issue.inbox.unread.length > 0 && !(await leftovers(issue)),
+  byItself: 'A reply that is waiting is used once that is done.',
+  heals: async (issue) => issue.inbox.unread.length > 0 && !(await looseFiles(issue)) && !(await strayCommits(issue)),
 };
 
 export const discussion = defineStage({
@@ -46,16 +47,16 @@ export const discussion = defineStage({
 
   async decide(issue) {
     const { pull, state } = issue;
-    if (pull && state.discussion_plan_path && isPlanOnly(issue))
-      return plan().park('discussion_plan_published', `It is #${pull.number}.`);
     // A pull request that ended before the discussion is not to be reused for its plan.
     if (pull && !pull.open)
       return plan().change(NOTHING_DELIVERED).set({ branch: issue.branch }).effect({ kind: 'discard_branch' });
+    if (pull && state.discussion_plan_path && isPlanOnly(issue))
+      return plan().park('discussion_plan_published', `It is #${pull.number}.`);
     const loose = await looseFiles(issue);
     if (loose) return plan().park('discussion_stranded', loose);
     const stray = await strayCommits(issue);
     if (stray) return plan().park('discussion_commits', stray);
-    return turn(issue, 'discussion', discussionPrompt(planPath(issue), state.last_discussion_at !== undefined));
+    return turn(issue, 'discussion', discussionPrompt(planPath(issue)));
   },
 
   results: {
@@ -83,7 +84,8 @@ export const discussionEnded: Guard = {
     if (issue.stage.name !== discussion.name) return undefined;
     const pull = ownPull(issue);
     const isPlan = isPlanOnly(issue);
-    if (issue.open) return isPlan && pull?.open === false ? ending(issue, pull) : undefined;
+    const isReopened = (issue.state.merged_at ?? issue.state.closed_without_merge_at) !== undefined;
+    if (issue.open) return isPlan && pull?.open === false && !isReopened ? ending(issue, pull) : undefined;
     return isPlan && pull?.open ? wait(`the plan, #${pull.number}, is still open`) : ending(issue, pull);
   },
 };

@@ -2,8 +2,12 @@ import { fact, type FactsOf, type Issue } from '@org/registry';
 import * as v from 'valibot';
 
 export const conversationFacts = {
-  /** Stands from a conversation's first run until work begins. Up to `tip`, the commits are not that agent's own doing. */
-  conversation: v.object({ stage: v.picklist(['question', 'discussion']), tip: v.optional(fact.sha) }),
+  /** Stands from a conversation's first run until work begins. It found the commits up to `tip`, and the `loose` files. */
+  conversation: v.object({
+    stage: v.picklist(['question', 'discussion']),
+    tip: v.optional(fact.sha),
+    loose: v.optional(fact.hash),
+  }),
   question_agent: fact.text,
   question_session_id: fact.sessionId,
   last_question_at: fact.time,

@@ -31,7 +31,7 @@ export async function offerPlan(issue: Issue, run: AgentRun): Promise<Plan> {
   });
   return offered.terms.park
     ? plan().park('discussion_push_failed', `\`${issue.branch}\` has commits on GitHub that the plan was not built on.`)
-    : offered.set({ discussion_plan_sha: head });
+    : offered.set({ discussion_plan_sha: head }).change({ unset: ['merged_at', 'closed_without_merge_at'] });
 }
 
 /** Every commit counts, since a file that one adds and the next removes would still be pushed. */

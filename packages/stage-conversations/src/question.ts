@@ -1,5 +1,5 @@
-import { lastWords, short, untidy, whyNoAnswer } from '@org/delivery';
-import { questionPrompt, quote } from '@org/prompts';
+import { ending, lastWords, ownPull, short, untidy, whyNoAnswer } from '@org/delivery';
+import { QUESTION_PROMPT, quote } from '@org/prompts';
 import { defineStage, plan, timestamp, type Guard, type Park } from '@org/registry';
 import { turn } from './checkout.ts';
 import { conversationFacts, type ConversationFacts } from './facts.ts';
@@ -12,7 +12,7 @@ export const question = defineStage({
   label: 'question',
   color: 'd876e3',
   description: 'An agent answers from the code, and changes nothing',
-  transitions: ['done'],
+  transitions: ['done', 'rejected'],
   traits: { converses: true },
   state: conversationFacts,
   parks: {
@@ -26,7 +26,7 @@ export const question = defineStage({
     question_dirty: { ...KEPT, summary: 'The agent changed files where it may only read, so its answer was not used.' },
   },
 
-  decide: (issue) => turn(issue, 'question', questionPrompt(issue.state.last_question_at !== undefined)),
+  decide: (issue) => turn(issue, 'question', QUESTION_PROMPT),
 
   results: {
     replied(issue, run) {
@@ -51,8 +51,11 @@ export const questionClosed: Guard = {
   priority: 0,
   appliesTo: 'converses',
   overrides: true,
-  decide: (issue) =>
-    issue.stage.name === question.name && !issue.open
-      ? lastWords(issue, 'question_closed_at').effect({ kind: 'discard_branch' }).goTo('done')
-      : undefined,
+
+  decide(issue) {
+    if (issue.stage.name !== question.name || issue.open) return undefined;
+    // Work that was asked about and then given up is not done, and its relatives must not take it for done.
+    if (issue.state.pr_number ?? issue.state.parent_number) return ending(issue, ownPull(issue));
+    return lastWords(issue, 'question_closed_at').effect({ kind: 'discard_branch' }).goTo('done');
+  },
 };

@@ -1,4 +1,4 @@
-import { definePlugin, defineStage, fact, wait, type Stage } from '@org/registry';
+import { definePlugin, defineStage, wait, type Stage } from '@org/registry';
 import { endings, pullRequired } from './guards.ts';
 
 function terminal(name: string, color: string, description: string): Stage {
@@ -16,5 +16,4 @@ export default definePlugin({
   name: 'endings',
   stages: [terminal('done', 'cccccc', 'Merged'), terminal('rejected', '5c0000', 'Closed without a merge')],
   guards: [endings, pullRequired],
-  state: { merged_at: fact.time, closed_without_merge_at: fact.time },
 });

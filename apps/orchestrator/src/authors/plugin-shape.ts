@@ -77,6 +77,7 @@ const parks = byName(
     remedy: v.optional(text),
     endsOn: v.lazy((given) => (Array.isArray(given) ? v.array(ending) : ending)),
     replyTo: v.optional(oneOf(['developer', 'reviewer', 'decomposer'])),
+    byItself: v.optional(v.string()),
     freezesBase: flag,
     quiet: flag,
     beforeRun: flag,

@@ -3,6 +3,7 @@ import { pathList } from '@org/prompts';
 import { plan, wait, type AgentRun, type Change, type Checkout, type Decider, type Plan } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { recovering } from '../parks.ts';
+import { PLUGIN_FAILED } from '../plugins/guarded.ts';
 import { snapshotOf } from '../snapshot/snapshot.ts';
 import { parkOf } from '../state.ts';
 import { NOTHING, only, type Carried, type Step } from '../step.ts';
@@ -38,7 +39,8 @@ export function accountFor(claimed: ClaimedIssue): Carried {
 export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefined> {
   const { state, reading } = claimed;
   const { job } = state;
-  if (!job) return undefined;
+  // A result that a plugin's fault kept from being used waits until somebody has seen to that.
+  if (!job || parkOf(state) === PLUGIN_FAILED) return undefined;
   const account = accountFor(claimed);
   const spooled = new Spool(claimed.files).read(job.id);
   // In a fleet, this pass has the claim, so whoever ran the job has lost it.
@@ -57,7 +59,10 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
   if (request.kind === 'agent' && result?.kind === 'agent') {
     const sequel = !trespass && sequelOf(request, result.exit);
     if (sequel) return { ...account, action: { kind: 'launch', request: sequel, before } };
-    const refusal = !trespass && afterRefusal(snapshotOf(claimed), request, result);
+    const refusal =
+      !trespass &&
+      !(request.judgesCheckout && after.head !== before.head) &&
+      afterRefusal(snapshotOf(claimed), request, result);
     if (refusal) return { ...account, action: result.pause ? refusal.change({ unset: ['waived_limit'] }) : refusal };
 
     const run = agentRun(request, result.exit, before, after);
@@ -67,7 +72,7 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
     const input = wasHeard ? request.delivers : { set: { tried_input: request.input } };
     const changes = [...account.changes, input, USED_UP, recovered];
     const action = trespass ?? (await handlerOf(claimed, request, 'results')(snapshotOf(claimed, changes), run));
-    return recovering(claimed, { ...account, changes, action });
+    return handled(claimed, { ...account, changes, action });
   }
   if (result?.kind === 'commands') {
     const changes = [...account.changes, USED_UP];
@@ -76,11 +81,15 @@ export async function collectJob(claimed: ClaimedIssue): Promise<Step | undefine
       request,
       'commandResults',
     )(snapshotOf(claimed, changes), { ...result, before, after });
-    return recovering(claimed, { ...account, changes, action });
+    return handled(claimed, { ...account, changes, action });
   }
   const leftNothing = phase === 'cut off' && after.head === before.head && after.dirty.length === 0;
   const stop = request.kind === 'agent' && request.ifCutOff && leftNothing ? plan().park(request.ifCutOff) : undefined;
   return { ...account, action: trespass ?? stop ?? { kind: 'launch', request, before } };
+}
+
+function handled(claimed: ClaimedIssue, step: Step & { readonly action: Plan }): Step {
+  return step.action.terms.park?.reason === PLUGIN_FAILED ? only(step.action) : recovering(claimed, step);
 }
 
 async function checkoutAfter(claimed: ClaimedIssue, { request, before }: Spooled): Promise<Checkout> {

@@ -1,6 +1,8 @@
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { localRefOf } from '../names.ts';
-import { deleteWorkspace } from './workspace.ts';
+import { deleteWorkspace, tearDown } from './workspace.ts';
 import { WorktreeNotes } from './worktree-notes.ts';
 
 /** Remembers under which name this disk holds the work, so that a machine that is merely renamed keeps it. */
@@ -9,19 +11,26 @@ export function noteHost({ repo, worktree, state }: ClaimedIssue): void {
   if (worktree.exists() && notes.read().host !== state.work_host) notes.add({ host: state.work_host });
 }
 
-/** Once another host has carried an issue on, what was left here is nobody's work. Its commits are kept under a ref. */
+/** Once another host has carried an issue on, what was left here is nobody's work. It is set aside, and not lost. */
 export async function setAsideOvertakenWork(claimed: ClaimedIssue): Promise<void> {
   const { repo, worktree, state, git } = claimed;
   const { work_host: host = repo.host, candidate } = state;
   const notes = host === repo.host ? {} : new WorktreeNotes(repo, worktree).read();
   if ((notes.host ?? host) === host || candidate?.host === repo.host) return;
 
-  const { head } = await git.checkout();
+  const { head, dirty } = await git.checkout();
   if (head && (await git.hasUnpublished())) {
     const ref = localRefOf(repo.slug, `refs/orchestrator/overtaken/issue-${claimed.number}/${head}`);
     await repo.clone.exclusively(() => repo.clone.git.text(['update-ref', ref, head]));
     claimed.log.warn(`${host} has carried this issue on. The commits that were left here are kept as ${ref}.`);
   }
+  if (dirty.length > 0) {
+    const kept = join(repo.hostDirectory, 'overtaken', `issue-${claimed.number}-${Date.now()}`);
+    for (const path of dirty.filter((name) => existsSync(join(worktree.directory, name))))
+      cpSync(join(worktree.directory, path), join(kept, path), { recursive: true, verbatimSymlinks: true });
+    claimed.log.warn(`${host} has carried this issue on. The files that were loose here are kept in ${kept}.`);
+  }
+  await tearDown(claimed, worktree);
   await worktree.remove();
   git.forgetCheckout();
   const { head: tip } = await git.checkout();

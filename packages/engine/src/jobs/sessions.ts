@@ -39,15 +39,11 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
   const { agent, session_id: id, resume_count: resumes } = sessionIn(state, session);
   const pinned = job.fresh ? undefined : id;
   const isWorn = resumes >= (issue.setting(DEV_SESSION_MAX_RESUMES) || Infinity);
-  const cursor = inbox.markRead.raise?.['last_action_comment_id'] ?? 0;
   // A reply to a reviewer's park is read by the reviewer, and the developer hears of it next time.
   const shownUpTo = (session === 'dev' ? state.dev_read_comment_id : undefined) ?? Infinity;
   const missed = inbox.all.filter(
     (message) => message.surface === 'issue' && message.id > shownUpTo && !inbox.unread.includes(message),
   );
-  const raise = { ...inbox.markRead.raise, ...(session === 'dev' && { dev_read_comment_id: cursor }) };
-  // An inserted stage's agent may read new requirements, but they stay news to the stage that acts on them.
-  const leavesDrift = inbox.drift && issue.stage.traits.inserted && job.role !== 'developer';
   const reviewTimeout = job.role === 'reviewer' ? issue.setting(REVIEW_TIMEOUT) : undefined;
   return {
     ...origin,
@@ -65,11 +61,19 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     ifTrespassing: job.ifTrespassing,
     judgesCheckout: job.judgesCheckout,
     requirements: inbox.requirements,
-    delivers: leavesDrift
-      ? { set: { tried_input: inbox.digest } }
-      : { ...inbox.markRead, raise, unset: ['tried_input'] },
+    delivers: deliveryOf(issue, job),
     input: inbox.digest,
   };
+}
+
+/** What a run marks as read. An inserted stage or a conversation may read new requirements, but is not who acts on them. */
+function deliveryOf({ inbox, stage, state }: Snapshot, job: AgentJob): Change {
+  const { markRead } = inbox;
+  if (inbox.drift && stage.traits.inserted && job.role !== 'developer') return { set: { tried_input: inbox.digest } };
+  const cursor = markRead.raise?.['last_action_comment_id'] ?? 0;
+  const raise = { ...markRead.raise, ...(sessionOf(job) === 'dev' && { dev_read_comment_id: cursor }) };
+  const leavesEdit = inbox.edited && stage.traits.converses && state.dev_agent !== undefined;
+  return { ...(!leavesEdit && markRead), raise, unset: ['tried_input'] };
 }
 
 /** A role keeps the agent that it started with, whatever the settings say later. */

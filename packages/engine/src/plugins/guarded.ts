@@ -10,8 +10,10 @@ import { claimBehind, type Snapshot } from '../snapshot/snapshot.ts';
 import { contain, containAsync } from './contain.ts';
 import { vet, vetProgress, type Answer, type Kind } from './vet.ts';
 
+export const PLUGIN_FAILED = 'plugin_failed';
+
 export const pluginParks: Readonly<Record<string, Park>> = {
-  plugin_failed: {
+  [PLUGIN_FAILED]: {
     summary: 'A plugin failed.',
     remedy: 'If it needs mending, restart orchestrator afterwards.',
     endsOn: ['reply', 'continue'],
@@ -56,7 +58,7 @@ export function guarded(plugin: Plugin, settings: Settings, warn: (message: stri
         if (kinds.includes('nothing') && (issue.park || !issue.open)) return undefined as Result;
         const where = `It is ${inlineCode(plugin.name)}, in ${inlineCode(place)}:`;
         const cause = codeBlock(claimed.repo.redact(messageOf(error)));
-        return plan().park('plugin_failed', paragraphs(where, cause)) as Result;
+        return plan().park(PLUGIN_FAILED, paragraphs(where, cause)) as Result;
       }
     };
 
@@ -141,7 +143,7 @@ export function guarded(plugin: Plugin, settings: Settings, warn: (message: stri
       objection: (leftover) =>
         orElse(
           () => objection(leftover),
-          () => 'plugin_failed',
+          () => PLUGIN_FAILED,
         ),
     })),
     backends: plugin.backends?.map((backend) => withSafeReader(backend, note)),

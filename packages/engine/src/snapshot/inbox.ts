@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { isPlanOnly } from '@org/delivery';
 import type { Comment, IssueRecord, Review } from '@org/github';
 import { carriesOurMarker, commandsIn, sha256, type CommandLine } from '@org/prompts';
 import type { Change, Inbox, Message, Surface } from '@org/registry';
@@ -47,7 +48,9 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   const conversation = cursorTray('pull', reading.pull?.comments.filter(isInput) ?? [], 'pr_last_comment_id', state);
   const reviews = reviewTray(repo, reading.pull, state);
   const { takesFeedback, converses } = reading.stage.traits;
-  const trays = takesFeedback ? [thread, conversation, reviews] : [thread];
+  // What people said of a plan is for the developer who builds it, and no feedback on the finished work.
+  const readsPull = takesFeedback || (!converses && isPlanOnly({ ...reading, state }));
+  const trays = readsPull ? [thread, conversation, reviews] : [thread];
   const unread = trays.flatMap((tray) => tray.unread.filter(saysSomething)).toSorted((a, b) => a.at - b.at);
 
   const hashes = hashesFrom(reading.record, said, said.length - thread.unread.length);
@@ -94,7 +97,7 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
     markRead: {
       ...baseline,
       raise: Object.fromEntries(trays.flatMap((tray) => Object.entries(tray.markRead.raise ?? {}))),
-      merge: takesFeedback ? reviews.markRead.merge : undefined,
+      merge: readsPull ? reviews.markRead.merge : undefined,
     },
     commands: [...thread.unread, ...conversation.unread]
       .filter(({ id }) => !state.answered_command_ids?.includes(id))

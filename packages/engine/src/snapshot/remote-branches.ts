@@ -22,7 +22,11 @@ export class RemoteBranches {
   async list(): Promise<{ readonly base?: string; readonly moved: readonly number[] }> {
     const { clone, baseBranch } = this;
     const before = this.#tips;
-    const tips = await clone.remote.heads([baseBranch, 'orchestrator/*']);
+    // After a failure nothing is recalled, so that each issue meets the outage itself, and says so if it lasts.
+    const tips = await clone.remote.heads([baseBranch, 'orchestrator/*']).catch((error: unknown) => {
+      this.#tips = undefined;
+      throw error;
+    });
     let base = tips.get(baseBranch);
     const isAtHand =
       this.#atHand.has(base ?? '') || (await clone.history.resolve(clone.trackingRef(baseBranch))) === base;
