@@ -43,7 +43,7 @@ test('a few reads are not held up', async () => {
 test('the 501st creation of an hour is put off, which is said once, and edits go on', async () => {
   const { sent, refused, pauses, began } = await paced([...times(503, 'POST'), 'PATCH']);
   expect([sent.length, sent.at(-1)?.method, refused]).toEqual([501, 'PATCH', 3]);
-  expect(pauses).toEqual([began + 3_600_000]);
+  expect(pauses).toEqual([began + 61 * 60_000]);
 });
 
 test('a paced client sends one request at a time, and stops at the end of its quota without being refused', async () => {

@@ -4,6 +4,8 @@ import { Pace } from './pace.ts';
 
 const CREATIONS_PER_HOUR = 500;
 const HOUR_MS = 3_600_000;
+/** A minute over the hour, since GitHub counts a request a little later than we do. */
+const CREATION_WINDOW_MS = HOUR_MS + 60_000;
 const UNPACED_CONCURRENCY = 16;
 const FIRST_BLIND_PAUSE_MS = 60_000;
 
@@ -79,10 +81,10 @@ export class Throttle {
 
   /** Reads go on. At the limit, room comes back a request at a time, so it is announced only once an hour. */
   #countCreation(): void {
-    const hourAgo = Date.now() - HOUR_MS;
+    const hourAgo = Date.now() - CREATION_WINDOW_MS;
     this.#creations = this.#creations.filter((at) => at > hourAgo);
     if (this.#creations.length < CREATIONS_PER_HOUR) return void this.#creations.push(Date.now());
-    const until = (this.#creations[0] ?? 0) + HOUR_MS;
+    const until = (this.#creations[0] ?? 0) + CREATION_WINDOW_MS;
     if (this.#creationsAnnouncedAt <= hourAgo) {
       this.#creationsAnnouncedAt = Date.now();
       this.onPause(until);

@@ -34,9 +34,12 @@ export function preload(name: string): string {
 /** Runs a measurement in a world of its own. */
 export async function withRig<T>(options: RigOptions, measure: (rig: Rig) => Promise<T>): Promise<T> {
   const world = await World.create({ cli: CLI, ...options });
+  const abandon = (): void => void world.close().finally(() => process.exit(1));
+  process.on('SIGINT', abandon).on('SIGTERM', abandon);
   try {
     return await measure(new Rig(world, options));
   } finally {
+    process.off('SIGINT', abandon).off('SIGTERM', abandon);
     await world.close();
   }
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import type { Comment, Issue, Pull, Repo } from '@org/local-forge';
+import type { Comment, Issue, Label, Pull, Repo } from '@org/local-forge';
 import { APP, BOT, IssueView, OPERATOR, type World } from '@org/testing';
 import { install } from '@sinonjs/fake-timers';
 import { withRig } from './rig.ts';
@@ -13,6 +13,7 @@ interface Journey {
   readonly issue: Issue;
   readonly pull: Pull;
   readonly comments: readonly Comment[];
+  readonly labels: readonly Label[];
   readonly branch: string;
   readonly base: string;
   /** The commit as it was reviewed, and as it was published. */
@@ -29,6 +30,7 @@ export async function seedInReview(world: World, repo: Repo, count: number): Pro
   const issues = Array.from({ length: count }, (_, index) => new IssueView(world, repo, 2 * index + 1));
   const heads = commitTo(repo, issues, base);
   const trees = (await world.git(repo.gitDirectory, 'rev-parse', ...heads.map((head) => `${head}^{tree}`))).split('\n');
+  repo.labels.splice(0, Infinity, ...structuredClone(journey.labels));
   const author = world.settings['GITHUB_APP_ID'] ? `${APP}[bot]` : BOT;
 
   // Spread over the past, as on a real repository: the feeds read back by time.
@@ -73,6 +75,7 @@ function play(): Promise<Journey> {
     return {
       issue: repo.issue(NUMBER),
       pull,
+      labels: repo.labels,
       branch,
       comments: [...repo.comments(NUMBER), ...repo.comments(pull.number)].toSorted((a, b) => a.id - b.id),
       base: pull.baseSha,
