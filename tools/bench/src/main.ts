@@ -2,29 +2,33 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { lineOf, writeInto } from './report.ts';
 import { misses, type Scenario } from './scenario.ts';
+import { commands } from './scenarios/commands.ts';
 import { day } from './scenarios/day.ts';
 import { idle } from './scenarios/idle.ts';
 import { journeys } from './scenarios/journeys.ts';
 import { noticing } from './scenarios/noticing.ts';
+import { programs } from './scenarios/programs.ts';
 import { byRoute } from './traffic.ts';
 
 const PAGE = resolve(import.meta.dirname, '../../../docs/performance.md');
-const SCENARIOS: readonly Scenario[] = [...journeys, ...idle, ...noticing, day];
+/** The whole day takes longer than all the other scenarios together. */
+const SHORT_DAY_HOURS = 4;
+const SCENARIOS: readonly Scenario[] = [...journeys, ...idle, ...noticing, ...commands, day, ...programs];
 
 const USAGE = `Usage: npm run bench -- [scenario…] [options]
 
-${SCENARIOS.map(({ name, title }) => `  ${name.padEnd(14)}${title}`).join('\n')}
+${SCENARIOS.map(({ name, title, onlyByName }) => `  ${name.padEnd(14)}${title}${onlyByName ? ', only if named' : ''}`).join('\n')}
 
   --routes      Also print the requests, by route and status
   --write       Put the figures into docs/performance.md
-  --hours <n>   The length of the simulated day (default: 24)
+  --hours <n>   The length of the simulated day (default: 24 if scenarios are named, else ${SHORT_DAY_HOURS})
 
 It exits with 1 if a scenario fails or a target is missed.`;
 
 const OPTIONS = {
   routes: { type: 'boolean' },
   write: { type: 'boolean' },
-  hours: { type: 'string', default: '24' },
+  hours: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
 } as const;
 
@@ -37,10 +41,13 @@ function readArguments(): { chosen: readonly Scenario[]; hours: number; routes?:
     }
     const unknown = positionals.find((word) => !SCENARIOS.some(({ name }) => name === word));
     if (unknown !== undefined) throw new Error(`There is no scenario "${unknown}".`);
-    const hours = Number(values.hours);
-    if (!Number.isInteger(hours) || hours < 4) throw new Error('--hours takes a whole number, 4 or more.');
+    const hours = Number(values.hours ?? (positionals.length > 0 ? 24 : SHORT_DAY_HOURS));
+    if (!Number.isInteger(hours) || hours < SHORT_DAY_HOURS)
+      throw new Error(`--hours takes a whole number, ${SHORT_DAY_HOURS} or more.`);
     if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so it needs Linux.');
-    const chosen = SCENARIOS.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
+    const chosen = SCENARIOS.filter(({ name, onlyByName }) =>
+      positionals.length > 0 ? positionals.includes(name) : !onlyByName,
+    );
     return { ...values, chosen, hours };
   } catch (error) {
     console.error(`${(error as Error).message}\n\n${USAGE}`);
@@ -55,7 +62,7 @@ for (const scenario of chosen) {
   try {
     const { figures, requests = [] } = await scenario.run({ hours });
     console.log([...figures.map(lineOf), ...(routes ? byRoute(requests) : [])].join('\n'));
-    if (write) writeInto(PAGE, scenario, figures);
+    if (write && figures.length > 0) writeInto(PAGE, scenario, figures);
     if (figures.some(misses)) process.exitCode = 1;
   } catch (error) {
     console.error(error);

@@ -25,6 +25,8 @@ export interface Scenario {
   /** Selects it on the command line. */
   readonly name: string;
   readonly title: string;
+  /** Leaves it out of a run of everything. */
+  readonly onlyByName?: boolean;
   /** Throws if the product did not do the work that is being measured. */
   run(options: RunOptions): Promise<Result>;
 }
