@@ -35,6 +35,7 @@ export function cardOf(claimed: ClaimedIssue, activity: Activity): Card {
     host: state.work_host ?? repo.host,
     runs: state.issue_agent_runs ?? 0,
     costUsd: state.issue_total_cost_usd ?? 0,
+    assumedUsd: state.issue_unpriced_usd || undefined,
     ignored: ignoredPeople(claimed),
   };
 }

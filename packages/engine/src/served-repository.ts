@@ -93,8 +93,8 @@ export class ServedRepository {
     if (last?.message !== message) {
       log.warn(`${message} It will be tried again.`);
       if (error instanceof Error) log.debug(error.stack ?? '');
-      claimed?.emit({ event: 'stage_evaluation', result: 'error', duration_s: (Date.now() - began) / 1000 });
     }
+    claimed?.emit({ event: 'stage_evaluation', result: 'error', duration_s: (Date.now() - began) / 1000 });
     this.#failures.set(issue, { message, rev });
     // Writes may be landing although their answers are lost. After any other failure, progress is no reason to hurry.
     return { kind: 'retry', progressed: failedWith(error, 'unreachable') && (rev ?? 0) > (last?.rev ?? Infinity) };

@@ -16,6 +16,8 @@ export interface Card {
   readonly host: string;
   readonly runs: number;
   readonly costUsd: number;
+  /** What the runs with no price count as, on top of that. */
+  readonly assumedUsd?: number;
   /** People whose comments or reviews were not read, since they are not on the allowlist. */
   readonly ignored: readonly string[];
 }

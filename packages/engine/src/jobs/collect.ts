@@ -11,7 +11,7 @@ import { countAttempt } from './budget.ts';
 import { afterRefusal } from './refusals.ts';
 import { sequelOf, sessionAfter } from './sessions.ts';
 import { mayWrite, Spool, type AgentRequest, type Request, type Spooled } from './spool.ts';
-import { runFields, usageOf } from './usage.ts';
+import { outcomeOf, runFields, usageOf } from './usage.ts';
 import { workspaceOf } from './workspace.ts';
 
 /** The answer to a park, and the run that `continue` allowed, are used up once a stage gets a result. */
@@ -122,11 +122,9 @@ function handlerOf<Table extends 'results' | 'commandResults'>(
 }
 
 function agentRun(request: AgentRequest, exit: AgentExit, before: Checkout, after: Checkout): AgentRun {
-  const { message = '', failure, exitCode, stoppedBy, stderr, sessionId } = exit;
-  // A CLI that had answered and then failed to exit was stopped by us, and its answer stands.
-  const answered = !failure && message.trim() !== '' && (exitCode === 0 || stoppedBy !== undefined);
+  const { message = '', failure, exitCode, stderr, sessionId } = exit;
   return {
-    outcome: answered ? 'answered' : stoppedBy === 'timeout' ? 'timeout' : 'failed',
+    outcome: outcomeOf(exit),
     backend: parseSpec(request.spec).backend,
     requirements: request.requirements,
     message,

@@ -1,5 +1,5 @@
 import { parseSpec, type AgentExit } from '@org/agents';
-import type { Change, WorkflowEvent } from '@org/registry';
+import type { AgentRun, Change, WorkflowEvent } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { UNPRICED_RATE } from '../settings.ts';
 import type { EngineState } from '../state.ts';
@@ -23,6 +23,12 @@ export function assumedCost({ repo, state }: ClaimedIssue, request: AgentRequest
   const { input, output, cacheRead, cacheWrite } = tokensOf(state, request, exit);
   const unmetered = !exit.usage && exit.stoppedBy === 'timeout';
   return (unmetered ? 1 : (input + output + cacheRead + cacheWrite) / 1e6) * repo.settings.get(UNPRICED_RATE);
+}
+
+export function outcomeOf({ message = '', failure, exitCode, stoppedBy }: AgentExit): AgentRun['outcome'] {
+  // A CLI that had answered and then failed to exit was stopped by us, and its answer stands.
+  if (!failure && message.trim() !== '' && (exitCode === 0 || stoppedBy !== undefined)) return 'answered';
+  return stoppedBy === 'timeout' ? 'timeout' : 'failed';
 }
 
 /** Adds one run to the issue's totals, and describes it for the event files. */
@@ -54,6 +60,7 @@ export function usageOf(
       resume_session_id: request.resume?.sessionId,
       duration_s: seconds,
       exit_code: exit.exitCode,
+      outcome: outcomeOf(exit) === 'failed' && exit.stoppedBy === 'shutdown' ? 'stopped' : outcomeOf(exit),
       timed_out: exit.stoppedBy === 'timeout',
       input_tokens: input,
       output_tokens: output,
