@@ -2,6 +2,7 @@ import { POLL_INTERVAL, serve, type Wake } from '@org/engine';
 import type { Limits, Pass, Scheduler } from '@org/scheduler';
 import { serveBesideDaemon } from './dashboard/beside-daemon.ts';
 import { schedulerFor } from './fleet/scheduler.ts';
+import { TEMPORAL_ADDRESS } from './fleet/settings.ts';
 import type { Host } from './host.ts';
 import { keepRecords } from './records/upkeep.ts';
 import { sourceUpdate } from './self-update.ts';
@@ -25,6 +26,7 @@ export async function serveCommand(host: Host, once: boolean): Promise<number> {
   const allServed = await serve({
     repositories,
     scheduler,
+    inFleet: settings.get(TEMPORAL_ADDRESS) !== undefined,
     once,
     signal: AbortSignal.any([host.signal, updated.signal]),
     wakeUps: (given) => (wake = given),

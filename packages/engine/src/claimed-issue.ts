@@ -64,7 +64,11 @@ export class ClaimedIssue {
     readonly files: HostFiles = HostFiles.of(repo.hostDirectory, number),
   ) {
     this.log = repo.log.about(`${repo.slug}#${number}`).channel('workflow');
-    this.writes = new OwnWrites(this.files, repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000, () => this.confirmClaim());
+    this.writes = new OwnWrites(
+      this.files,
+      repo.settings.get(GITHUB_SETTLE_SECONDS) * 1000,
+      fleet && (() => this.confirmClaim()),
+    );
     this.relatives = new Relatives(repo);
     this.stateComment = stateComment(repo, number, this.writes, this.#recent);
   }

@@ -17,11 +17,14 @@ const LONGEST_BACKOFF_MS = 60_000;
 /** With `once`, a rate limit that ends within this time is waited out. */
 const BRIEF_LIMIT_MS = 10_000;
 
+const OWN_FILES_EVERY_MS = 5 * 60_000;
 const SINK_PATIENCE_MS = 5000;
 
 export interface DaemonOptions {
   readonly repositories: readonly RepositorySetup[];
   readonly scheduler: (pass: Pass) => Scheduler;
+  /** Whether other hosts may take issues over. */
+  readonly inFleet: boolean;
   /** Stops once nothing can move without waiting. */
   readonly once: boolean;
   readonly signal: AbortSignal;
@@ -71,6 +74,11 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
     const repo = served.get(slug)?.repo;
     if (!repo) return started;
     setup.log.about(slug).info('Serving.');
+    if (options.inFleet) {
+      const lookAfter = (): Promise<void> | undefined => served.get(slug)?.lookAfterOwnFiles(signal);
+      await lookAfter();
+      setInterval(() => void lookAfter(), OWN_FILES_EVERY_MS).unref();
+    }
     return scheduler.lead(slug, {
       hear: (issue, note) =>
         watchers

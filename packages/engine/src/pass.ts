@@ -24,6 +24,8 @@ import { labelCounts, NOT_VOUCHED_FOR } from './trust/outsiders.ts';
 /** Far more than a journey from pickup to ping takes. It stops a faulty stage from writing without end. */
 const MAX_STEPS_BETWEEN_JOBS = 40;
 
+const STALE_AFTER_MS = 5000;
+
 const STOPPED = 'the daemon was stopped';
 
 /** Takes an issue as far as it can go without waiting. It acts on what it reads, never on what woke it. */
@@ -95,10 +97,14 @@ async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'a
     return 'again';
   }
 
-  if (!(await turn.takeSlot({ isStart: claimed.state.pr_number === undefined }))) {
+  const asked = performance.now();
+  const { pr_number: pull, candidate } = claimed.state;
+  if (!(await turn.takeSlot({ isStart: pull === undefined, hasUnpushed: candidate?.host === claimed.repo.host }))) {
     show(claimed, { status: 'queued', why: 'every slot is taken' });
     return { kind: 'queued' };
   }
+  // A fleet's answer can be long in coming, and meanwhile the issue may have been paused or closed.
+  if (performance.now() - asked > STALE_AFTER_MS) return claimed.read().then(() => 'again');
   const obstacle = await runJob(claimed, action, carried).finally(() => turn.releaseSlot());
   if (turn.signal.aborted) return rest(claimed, STOPPED);
   if (obstacle) await beginPlan(claimed, obstacle, carried);

@@ -1,11 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { failedWith } from '@org/github';
-import { tryClaim, type Outcome, type Turn } from '@org/scheduler';
+import { tryClaim, type Claim, type Outcome, type Turn } from '@org/scheduler';
 import { bootstrapLabels } from './bootstrap-labels.ts';
 import { show } from './card.ts';
 import { ClaimedIssue } from './claimed-issue.ts';
 import { messageOf, observe } from './events.ts';
+import { HostFiles } from './host-files.ts';
+import { setAsideOvertakenWork } from './jobs/returning-host.ts';
+import { Spool } from './jobs/spool.ts';
 import { NotYet } from './not-yet.ts';
 import { OutOfReach } from './out-of-reach.ts';
 import { runPass } from './pass.ts';
@@ -43,7 +46,7 @@ export class ServedRepository {
     let claim;
     let claimed;
     try {
-      claim = tryClaim(join(repo.hostDirectory, 'claims'), `issue-${issue}`);
+      claim = this.#claim(issue);
       if (!claim) return { kind: 'rest', until: Date.now() + repo.settings.get(POLL_INTERVAL) * 1000 };
       claimed = new ClaimedIssue(repo, issue, turn.signal, turn.fleet);
       if (await this.#outOfReach.isStillLocked(issue)) return { kind: 'rest' };
@@ -58,6 +61,34 @@ export class ServedRepository {
       // Also after a failure, since a split whose last answer was lost is over, and no later pass meets its children.
       for (const child of claimed?.born ?? []) this.hint(child);
     }
+  }
+
+  /**
+   * For a host of a fleet, which may never get another pass for what it was doing when it died or froze. It ends what is
+   * still running, and clears away what another host has carried on. Anything else is hinted, since no other host knows of it.
+   */
+  async lookAfterOwnFiles(signal: AbortSignal): Promise<void> {
+    const { repo } = this;
+    for (const issue of HostFiles.issuesIn(repo.hostDirectory)) {
+      const claim = signal.aborted ? undefined : this.#claim(issue);
+      if (!claim) continue;
+      const claimed = new ClaimedIssue(repo, issue, signal);
+      try {
+        await new Spool(claimed.files).reapLeftovers();
+        await claimed.read();
+        await setAsideOvertakenWork(claimed);
+        if ((claimed.state.work_host ?? repo.host) !== repo.host) claimed.files.removeAll();
+      } catch (error) {
+        claimed.log.debug(`What is left of it here stays for now. ${messageOf(error)}`);
+      } finally {
+        claim.release();
+      }
+      this.hint(issue);
+    }
+  }
+
+  #claim(issue: number): Claim | undefined {
+    return tryClaim(join(this.repo.hostDirectory, 'claims'), `issue-${issue}`);
   }
 
   async #afterFailure(

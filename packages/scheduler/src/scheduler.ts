@@ -33,6 +33,8 @@ export interface Turn {
 export interface Need {
   /** Whether the issue has no pull request yet. Those that have one go first. */
   readonly isStart: boolean;
+  /** Whether it has a commit that only this host holds. */
+  readonly hasUnpushed?: boolean;
 }
 
 export interface Fleet {

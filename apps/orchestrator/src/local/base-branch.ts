@@ -31,7 +31,8 @@ export class BaseBranch implements LocalBase {
   /** Takes in the user's commits. It costs one git command while they have made none. */
   follow(): Promise<void> {
     return this.#inTurn(async () => {
-      if (!this.#seen || (await this.clone.tip(this.repo.defaultBranch)) !== this.#seen) await this.#settle(false);
+      const tip = await this.clone.tip(this.repo.defaultBranch).catch(() => undefined);
+      if (!this.#seen || tip !== this.#seen) await this.#settle(false);
     });
   }
 
@@ -58,6 +59,8 @@ export class BaseBranch implements LocalBase {
         `Work on ${repo.defaultBranch} is still open: ${numbers}. Start without --base, and end it first.`,
       );
     }
+    await this.#settle(true);
+    if ('command' in this.standing) throw new Error(`${this.standing.message} Run: ${this.standing.command}`);
     await this.#reconcile(branch, false);
     await repo.setDefaultBranch(branch);
     this.forge.save();

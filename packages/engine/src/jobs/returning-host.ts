@@ -1,9 +1,20 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Change } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { localRefOf } from '../names.ts';
 import { deleteWorkspace, tearDown } from './workspace.ts';
 import { WorktreeNotes } from './worktree-notes.ts';
+
+/** Whether a fleet is moving the issue to this host, which has none of its sessions. */
+export function changesHost({ fleet, state, repo }: ClaimedIssue): boolean {
+  return fleet !== undefined && (state.work_host ?? repo.host) !== repo.host;
+}
+
+/** A resume that is bound to fail would cost a run. */
+export function sessionsLeftBehind(claimed: ClaimedIssue): Change {
+  return changesHost(claimed) ? { unset: Object.keys(claimed.state).filter((key) => key.endsWith('_session_id')) } : {};
+}
 
 /** Remembers under which name this disk holds the work, so that a machine that is merely renamed keeps it. */
 export function noteHost({ repo, worktree, state }: ClaimedIssue): void {

@@ -10,7 +10,7 @@ import { parkOf } from '../state.ts';
 import type { Carried } from '../step.ts';
 import { budgetEvent } from './budget.ts';
 import { executeAgent, executeCommands, programOf, type Program } from './execute.ts';
-import { noteHost } from './returning-host.ts';
+import { noteHost, sessionsLeftBehind } from './returning-host.ts';
 import { lockAgent } from './sessions.ts';
 import { mayWrite, Spool, type AgentRequest, type Request, type Result } from './spool.ts';
 import { assumedCost, runFields, usageOf } from './usage.ts';
@@ -47,7 +47,7 @@ export async function runJob(claimed: ClaimedIssue, launch: Launch, carried: Car
   spool.write(id, { request, before, phase: 'prepared' });
   if (!paidAs) {
     claimed.stage(carried.changes, carried.events);
-    claimed.stage([pin(claimed, id, request)]);
+    claimed.stage([sessionsLeftBehind(claimed), pin(claimed, id, request)]);
     if (request.kind === 'agent') charge(claimed, request, id);
   }
   await claimed.commit();

@@ -3,8 +3,9 @@ import { briefing, FINISH_COMMAND_PROMPT, news } from '@org/prompts';
 import { fact, timestamp, type AgentJob, type Change, type Role } from '@org/registry';
 import * as v from 'valibot';
 import { AGENT_SPECS, AGENT_TIMEOUT, DEV_SESSION_MAX_RESUMES, REVIEW_TIMEOUT } from '../settings.ts';
-import type { Snapshot } from '../snapshot/snapshot.ts';
+import { claimBehind, type Snapshot } from '../snapshot/snapshot.ts';
 import { engineFacts, factAt, type EngineState } from '../state.ts';
+import { changesHost } from './returning-host.ts';
 import type { AgentRequest, Origin } from './spool.ts';
 
 /** The prefix of each role's session keys. Reviewers keep no session. */
@@ -52,7 +53,10 @@ export function agentRequest(issue: Snapshot, job: AgentJob, origin: Origin): Ag
     spec: agent ?? issue.setting(AGENT_SPECS[job.role]).text,
     timeoutSeconds: reviewTimeout ?? issue.setting(AGENT_TIMEOUT),
     briefing: briefing(issue, job.prompt),
-    resume: pinned === undefined || isWorn ? undefined : { sessionId: pinned, prompt: news(issue, job.prompt, missed) },
+    resume:
+      pinned === undefined || isWorn || changesHost(claimBehind(issue))
+        ? undefined
+        : { sessionId: pinned, prompt: news(issue, job.prompt, missed) },
     isAttempt: job.isAttempt && pinned === undefined,
     ifCutOff: job.ifCutOff,
     rebaseOnto: job.rebaseOnto,

@@ -31,7 +31,7 @@ export class OwnWrites {
   constructor(
     private readonly files: HostFiles,
     private readonly settleMs: number,
-    private readonly confirmClaim: () => Promise<void>,
+    private readonly confirmClaim?: () => Promise<void>,
   ) {
     this.#memory = files.read(FILE) as Memory | undefined;
   }
@@ -54,7 +54,7 @@ export class OwnWrites {
 
   /** Sends one write. `shows` says how later reads will show it. */
   async send<T>(write: () => Promise<T>, shows?: (result: T, before: Expected) => Expected): Promise<T> {
-    await this.confirmClaim();
+    await this.confirmClaim?.();
     const before = this.expected;
     this.#remember(before, true);
     try {
