@@ -183,3 +183,11 @@ test('the base branch can change once nothing is open', async () => {
   await base.changeTo('1.10');
   expect(await merge()).toBe(sh('git rev-parse 1.10'));
 });
+
+test('the base branch cannot change while a merge has not reached the clone', async () => {
+  const { sh, repo, base, merge } = await setUp();
+  sh('git branch next; echo mine > a.txt');
+  await merge();
+  await expect(base.changeTo('next')).rejects.toThrow('A merge has not reached your clone.');
+  expect(repo.defaultBranch).toBe('main');
+});
