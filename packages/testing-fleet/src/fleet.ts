@@ -70,6 +70,11 @@ export class Fleet {
     return host;
   }
 
+  /** The hosts that have been picked to poll. */
+  get pollers(): FleetHost[] {
+    return this.hosts.filter(({ daemon }) => daemon.stderr.includes('This host polls'));
+  }
+
   /** Starts every host, and waits until they all serve. */
   async start(): Promise<void> {
     for (const host of this.hosts) host.start();

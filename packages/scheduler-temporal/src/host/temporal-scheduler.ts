@@ -125,6 +125,7 @@ export class TemporalScheduler implements Scheduler {
       case 'card':
         return served && this.options.board.write({ ...order.key, repo: served.repo }, order.card);
       case 'poll':
+        this.options.log.info(`This host polls ${order.repo} for the fleet.`);
         for (const [repo, one] of this.#served) one.isPicked ||= repo === order.repo;
         return this.#changed();
       case 'view':

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Board, readHealth } from '@org/telemetry';
+import { Board } from '@org/telemetry';
 import type { IssueView } from '@org/testing';
 import type { FleetHost } from '@org/testing-fleet';
 import { expect, test } from 'vitest';
@@ -17,7 +17,7 @@ test('D23 a host that is killed loses only its run, and others take over its iss
   await fleet.start();
   const issues = [world.file(), world.file(), world.file()];
   await fleet.until(() => hold.waiting.length === 3);
-  const victim = hosts.find(({ logDirectory }) => readHealth(logDirectory)?.repositories[0]?.last_poll)!;
+  const victim = fleet.pollers[0]!;
   const orphan = issues.find(({ state }) => state['work_host'] === victim.name)!;
   for (const { logDirectory } of hosts) {
     const card = () => new Board(logDirectory).card('acme/app', orphan.number);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Board, readHealth } from '@org/telemetry';
+import { Board } from '@org/telemetry';
 import { PLANTED_SECRET, splitManifest, type AgentCall } from '@org/testing';
 import { expect, test } from 'vitest';
 import { arePinged, expectDoneOnce, fleetWith, Hold, needsTemporal, STRAIGHT_THROUGH } from './setup.ts';
@@ -33,8 +33,7 @@ test('D23 three hosts finish 30 issues with nothing done twice, and Temporal see
   }
   expect(world.agents.peak).toBeLessThanOrEqual(3);
   for (const { runs } of hosts) expect(runs.length).toBeGreaterThan(world.agents.runs.length / 6);
-  const pollers = hosts.filter(({ logDirectory }) => readHealth(logDirectory)?.repositories[0]?.last_poll);
-  expect(pollers).toHaveLength(1);
+  expect(fleet.pollers).toHaveLength(1);
 
   const wanted = worked.map(({ number, state, repo }) => [repo.issue(number).title, state['work_host'], 'in_review']);
   for (const { logDirectory } of hosts) {
