@@ -14,6 +14,7 @@ import { Watcher, type Sighting } from './watcher.ts';
 const POLL_REQUESTS_PER_MINUTE = 450;
 const SWEEP_REQUESTS_PER_POLL = 3;
 const LONGEST_BACKOFF_MS = 60_000;
+const LASTING_FAILURES = 3;
 /** With `once`, a rate limit that ends within this time is waited out. */
 const BRIEF_LIMIT_MS = 10_000;
 
@@ -59,16 +60,16 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
     };
   if (signal.aborted) void scheduler.stop();
   signal.addEventListener('abort', () => void scheduler.stop());
-  options.wakeUps?.((repo, numbers) => {
-    const concerned = async (): Promise<readonly number[]> =>
-      (await watchers.get(repo)?.concernedBy(numbers)) ?? numbers;
-    void concerned().then((issues) => issues.forEach(hintIn(repo, 'news')));
-  });
+  options.wakeUps?.((repo, numbers) => scheduler.wake(repo, numbers));
+  // A host that is drained or expelled must not go on trying to reach a repository.
+  const ended = new AbortController();
+  void scheduler.ended.then(() => ended.abort());
+  const whileServing = { ...options, signal: AbortSignal.any([signal, ended.signal]) };
 
   const serveOne = async (setup: RepositorySetup): Promise<boolean> => {
     const { slug } = setup;
     const hint = hintIn(slug, 'news');
-    const started = await keepTrying(setup, options, 'first success', async () => {
+    const started = await keepTrying(setup, whileServing, 'first success', async () => {
       served.set(slug, await ServedRepository.start(await connections.connect(setup), hint));
     });
     const repo = served.get(slug)?.repo;
@@ -79,20 +80,43 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
       await lookAfter();
       setInterval(() => void lookAfter(), OWN_FILES_EVERY_MS).unref();
     }
+    let recovering: Promise<unknown> | undefined;
     return scheduler.lead(slug, {
       hear: (issue, note) =>
         watchers
           .get(slug)
           ?.hear(issue, note as Sighting)
           .forEach(hint),
-      watch(leading) {
+      wake: (numbers) =>
+        void watchers
+          .get(slug)
+          ?.concernedBy(numbers)
+          .then((issues) => issues.forEach(hint)),
+      watch(leading, resign) {
         const watcher = new Watcher(repo);
         watchers.set(slug, watcher);
-        return keepTrying(setup, { ...options, signal: leading }, once ? 'first success' : 'stop', async () => {
+        const poll = async (): Promise<void> => {
           const { changed, routine } = await watcher.poll();
           changed.forEach(hint);
           routine.forEach(hintIn(slug, 'routine'));
-        });
+        };
+        const stepDown = (): void => {
+          resign?.();
+          // Otherwise this host's health would show its last failed poll for ever.
+          recovering ??= keepTrying(
+            setup,
+            whileServing,
+            'first success',
+            async () => void (await repo.github.labels()),
+          ).finally(() => (recovering = undefined));
+        };
+        return keepTrying(
+          setup,
+          { ...options, signal: leading },
+          once ? 'first success' : 'stop',
+          poll,
+          resign && stepDown,
+        );
       },
     });
   };
@@ -105,7 +129,7 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
   if (once) await maintenance.runIfDue(scheduler);
   const deliveries = [...served.values()].flatMap(({ repo }) => [...repo.deliveries]);
   await Promise.race([Promise.all(deliveries), sleep(SINK_PATIENCE_MS, undefined, { ref: false })]);
-  return results.every(Boolean);
+  return results.every(Boolean) && (await scheduler.ended);
 }
 
 /** Repeats at the poll interval. Gives up only on a token that is refused from the start, which no waiting mends. */
@@ -114,6 +138,7 @@ async function keepTrying(
   options: DaemonOptions,
   until: 'first success' | 'stop',
   attempt: () => Promise<void>,
+  onLastingFailure?: () => void,
 ): Promise<boolean> {
   const { once, signal } = options;
   const log = setup.log.about(setup.slug);
@@ -141,6 +166,7 @@ async function keepTrying(
       if (givesUp || (!limited && complaint !== lastComplaint)) log.error(complaint);
       if (givesUp) return false;
       if (!limited) lastComplaint = complaint;
+      if (!limited && failures >= LASTING_FAILURES) onLastingFailure?.();
     }
     await sleep(Math.max(delay, 0), undefined, { signal }).catch(() => {});
   }

@@ -128,7 +128,11 @@ export class ServedRepository {
     claimed?.emit({ event: 'stage_evaluation', result: 'error', duration_s: (Date.now() - began) / 1000 });
     this.#failures.set(issue, { message, rev });
     // Writes may be landing although their answers are lost. After any other failure, progress is no reason to hurry.
-    return { kind: 'retry', progressed: failedWith(error, 'unreachable') && (rev ?? 0) > (last?.rev ?? Infinity) };
+    return {
+      kind: 'retry',
+      progressed: failedWith(error, 'unreachable') && (rev ?? 0) > (last?.rev ?? Infinity),
+      isUnread: !claimed?.wasRead,
+    };
   }
 }
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import { DRAIN, type Identity } from './protocol.ts';
+import { DRAIN, type Roster } from './protocol.ts';
 import { clientFor, CONNECT_TIMEOUT_MS, unusable, type Server } from './server.ts';
 
 const LOOK_EVERY_MS = 1000;
 
-/** Asks a host to finish its running agents and leave. Resolves once it has left. */
+/** Asks a host to finish its running agents and leave. Resolves only once it has left in good order. */
 export async function drainHost(server: Server, name: string, onAsked: () => void): Promise<void> {
   const { client, connection } = clientFor(server);
   const fleet = client.workflow.getHandle(server.fleet);
@@ -14,11 +14,14 @@ export async function drainHost(server: Server, name: string, onAsked: () => voi
       if (error instanceof WorkflowNotFoundError) return undefined;
       throw unusable(server, error);
     });
-  const hosts = async (): Promise<Identity[]> =>
-    ((await call(() => fleet.describe()))?.memo?.['hosts'] ?? []) as Identity[];
+  const roster = async (): Promise<Roster> => ({
+    hosts: [],
+    departed: [],
+    ...(await call(() => fleet.describe()))?.memo,
+  });
 
   try {
-    const all = await hosts();
+    const { hosts: all } = await roster();
     const host = all.find((one) => one.name === name);
     if (!host) {
       const names = all.map((one) => one.name).toSorted();
@@ -26,7 +29,12 @@ export async function drainHost(server: Server, name: string, onAsked: () => voi
     }
     await call(() => fleet.signal(DRAIN, host));
     onAsked();
-    while ((await hosts()).some(({ process }) => process === host.process)) await sleep(LOOK_EVERY_MS);
+    for (; ; await sleep(LOOK_EVERY_MS)) {
+      const { hosts, departed } = await roster();
+      if (departed.includes(host.process)) return;
+      if (hosts.every(({ process }) => process !== host.process))
+        throw new Error(`The fleet has lost sight of ${name}, whose agents may still be running. Look at its log.`);
+    }
   } finally {
     await connection.close();
   }

@@ -27,6 +27,13 @@ export interface Identity {
   readonly process: string;
 }
 
+/** The workflow's memo, which can be read while no host runs the workflow. */
+export interface Roster {
+  readonly hosts: readonly Identity[];
+  /** The last processes to have left in good order. */
+  readonly departed: readonly string[];
+}
+
 export interface Profile {
   readonly protocol: number;
   readonly leaseMs: number;
@@ -44,14 +51,24 @@ export type Event =
   /** Without a card, the issue leaves the board. */
   | { readonly kind: 'card'; readonly key: IssueKey; readonly card?: unknown }
   | Finish
+  | Wake
+  /** Its watch has ended. After a `final` one it is not picked again. */
+  | { readonly kind: 'resign'; readonly repo: string; readonly isFinal: boolean }
   /** Sent once the host's pollers have stopped, and once its passes have. */
   | { readonly kind: 'drain' | 'leave' };
+
+export interface Wake {
+  readonly kind: 'wake';
+  readonly repo: string;
+  readonly numbers: readonly number[];
+}
 
 export interface Finish {
   readonly kind: 'finish';
   readonly key: IssueKey;
   readonly outcome: Outcome['kind'];
   readonly pause: Pause;
+  readonly isUnread?: boolean;
   /** The host that an outcome of `elsewhere` names. */
   readonly home?: string;
   readonly note?: unknown;
@@ -59,6 +76,7 @@ export interface Finish {
 
 export type Order =
   | Grant
+  | Wake
   | { readonly kind: 'slot'; readonly key: IssueKey; readonly isGranted: boolean }
   | { readonly kind: 'abort'; readonly key: IssueKey }
   | { readonly kind: 'poll'; readonly repo: string }

@@ -13,7 +13,16 @@ import { forgetResting } from './coordinator/issues.ts';
 import { hasUrgentOrders, takeOrders } from './coordinator/orders.ts';
 import { newState, type Member, type State } from './coordinator/state.ts';
 import { sync } from './coordinator/sync.ts';
-import { DRAIN, SYNC, timingOf, type Activities, type Identity, type Reply, type Report } from './protocol.ts';
+import {
+  DRAIN,
+  SYNC,
+  timingOf,
+  type Activities,
+  type Identity,
+  type Reply,
+  type Report,
+  type Roster,
+} from './protocol.ts';
 
 /** Small, since a host that takes the workflow over must replay its history. */
 const MAX_EVENTS = 500;
@@ -24,7 +33,7 @@ export async function coordinate(leaseMs: number, state: State = newState(Date.n
   const delivering = new Set<Member>();
   let wakeAt = Infinity;
   let isStirred = true;
-  let roster = '';
+  let memo = '';
 
   setHandler(defineUpdate<Reply, [Report]>(SYNC), (report) => {
     isStirred = true;
@@ -69,10 +78,10 @@ export async function coordinate(leaseMs: number, state: State = newState(Date.n
     const next = nextDispatchAt(state, now);
     if (next < wakeAt && next < horizon && state.members.length > 0) void wake(next);
 
-    // A memo can be read while no host runs the workflow.
-    const hosts: Identity[] = state.members.map(({ name, process }) => ({ name, process }));
-    if (roster !== JSON.stringify(hosts)) upsertMemo({ hosts });
-    roster = JSON.stringify(hosts);
+    const hosts = state.members.map(({ name, process }) => ({ name, process }));
+    const roster = { hosts, departed: state.departed } satisfies Roster;
+    if (memo !== JSON.stringify(roster)) upsertMemo(roster);
+    memo = JSON.stringify(roster);
   }
 
   for (const member of delivering) member.sent = member.heard;

@@ -35,6 +35,7 @@ export function quietPoller(): QuietPoller {
     watching: 0,
     heard: [],
     hear: (issue: number, note: unknown) => void poller.heard.push([issue, note]),
+    wake: (numbers) => void poller.heard.push(numbers),
     async watch(signal: AbortSignal) {
       poller.watching++;
       await new Promise((resolve) => signal.addEventListener('abort', resolve));
@@ -143,19 +144,20 @@ export function schedulerContract(make: (pass: Pass, limits: Limits) => Promise<
     expect(starts[3]).toBeGreaterThanOrEqual(until);
   });
 
-  test("a pass's note reaches its own repository's poller, and repositories keep their spelling", async () => {
+  test("notes and wake-ups reach their own repository's poller, and repositories keep their spelling", async () => {
     const { scheduler, pollers } = await serving(async ({ repo }) => ({ ...REST, note: { repo } }), limits(1), [
       'Acme/App',
       'b',
     ]);
+    scheduler.wake('Acme/App', [8]);
     scheduler.hint({ repo: 'Acme/App', issue: 7 });
     await scheduler.idle();
-    expect(pollers.map(({ heard }) => heard)).toEqual([[[7, { repo: 'Acme/App' }]], []]);
+    expect(pollers.map(({ heard }) => heard)).toEqual([[[8], [7, { repo: 'Acme/App' }]], []]);
   });
 
   test('lead resolves as a watch that ends by itself does', async () => {
     const { scheduler } = await serving(async () => REST, limits(1), []);
-    expect(await scheduler.lead('d', { watch: async () => false, hear() {} })).toBe(false);
+    expect(await scheduler.lead('d', { watch: async () => false, hear() {}, wake() {} })).toBe(false);
   });
 
   test('stop ends the polls, aborts and awaits running passes, and admits nothing more', async () => {
@@ -175,7 +177,7 @@ export function schedulerContract(make: (pass: Pass, limits: Limits) => Promise<
     hint('a3');
     await stopped.then(() => scheduler.idle());
     expect(seen).toEqual(['queued 2', 'aborted 1, slot false']);
-    expect(await Promise.all(led)).toEqual([true, true, true]);
+    expect(await Promise.all([scheduler.ended, ...led])).toEqual([true, true, true, true]);
     expect(pollers.map(({ watching }) => watching)).toEqual([0, 0, 0]);
   });
 }

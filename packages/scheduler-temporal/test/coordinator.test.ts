@@ -1,11 +1,11 @@
-import { nameOf, type IssueKey } from '@org/scheduler';
+import { nameOf, pauseAfter, type IssueKey, type Outcome } from '@org/scheduler/rules';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { forgetResting } from '../src/coordinator/issues.ts';
 import { newState, type State } from '../src/coordinator/state.ts';
 import { sync } from '../src/coordinator/sync.ts';
 import { now, Term } from '../src/host/term.ts';
-import { PROTOCOL, type Profile } from '../src/protocol.ts';
+import { PROTOCOL, type Grant, type Profile } from '../src/protocol.ts';
 
 const LEASE_MS = 60_000;
 const HEARTBEAT_MS = LEASE_MS / 4;
@@ -22,7 +22,8 @@ afterEach(() => vi.useRealTimers());
 class Host {
   term!: Term;
   pollsIn?: Term;
-  readonly passes = new Map<string, { key: IssueKey; term: Term; isAborted?: boolean }>();
+  readonly slots: boolean[] = [];
+  readonly passes = new Map<string, { key: IssueKey; term: Term; grant: Grant; isAborted?: boolean }>();
   /** Requests on their way out, and answers on their way back. */
   readonly underWay: (() => void)[] = [];
   #awaited?: object;
@@ -48,7 +49,9 @@ class Host {
         if (reply.kind !== 'renewed') return;
         this.term.renew(sentAt);
         for (const order of this.term.take(reply.orders) ?? []) {
-          if (order.kind === 'pass') this.passes.set(nameOf(order.key), { key: order.key, term: this.term });
+          if (order.kind === 'pass')
+            this.passes.set(nameOf(order.key), { key: order.key, term: this.term, grant: order });
+          if (order.kind === 'slot') this.slots.push(order.isGranted);
           if (order.kind === 'poll') this.pollsIn = this.term;
           if (order.kind === 'abort')
             for (const pass of this.passes.values()) pass.isAborted ||= pass.key.issue === order.key.issue;
@@ -62,9 +65,18 @@ class Host {
     while (this.underWay.length > 0) this.underWay.shift()?.();
   }
 
-  finish() {
-    for (const { key } of this.passes.values())
-      this.term.add({ kind: 'finish', key, outcome: 'rest', pause: { retries: 0, isImminent: false } });
+  finish(pass: (grant: Grant) => Outcome = () => ({ kind: 'rest' })) {
+    for (const { key, grant } of this.passes.values()) {
+      const outcome = pass(grant);
+      this.term.add({
+        kind: 'finish',
+        key,
+        outcome: outcome.kind,
+        pause: pauseAfter(outcome, grant.retries),
+        home: outcome.kind === 'elsewhere' ? outcome.host : undefined,
+        isUnread: outcome.kind === 'retry' ? outcome.isUnread : undefined,
+      });
+    }
     this.passes.clear();
   }
 
@@ -172,6 +184,60 @@ test('an issue changes hosts only when the writes of its last pass have had time
   vi.advanceTimersByTime(5000);
   birch.beat();
   expect(birch.passes.size).toBe(1);
+});
+
+test('D23 a draining host gets a slot only for a commit that no other host has', () => {
+  const { ash, birch } = atWork();
+  const key = keyOf(1);
+  ash.term.add({ kind: 'drain' });
+  for (const hasUnpushed of [true, false]) {
+    ash.term.add({ kind: 'release', key });
+    ash.term.add({ kind: 'ask', key, need: { isStart: true, hasUnpushed } });
+  }
+  ash.finish(() => ({ kind: 'queued' }));
+  live([ash, birch], 2 * HEARTBEAT_MS);
+  expect([ash.slots, ash.passes.size, birch.passes.size]).toEqual([[true, true, false], 0, 1]);
+});
+
+/** Plays issue 1, whose work is on ash, while some hosts cannot read it. Gives the host that gets to carry it on. */
+function carrierOf(canRead: (host: string, minutes: number) => boolean) {
+  const { ash, birch } = atWork();
+  const began = Date.now();
+  let carrier: string | undefined;
+  while (!carrier && Date.now() - began < 3_600_000) {
+    for (const host of [birch, ash]) {
+      host.finish(({ up }) => {
+        if (!canRead(host.name, (Date.now() - began) / 60_000))
+          return { kind: 'retry', progressed: false, isUnread: true };
+        if (host !== ash && up.includes('ash')) return { kind: 'elsewhere', host: 'ash' };
+        carrier = host.name;
+        return { kind: 'rest' };
+      });
+      vi.advanceTimersByTime(1000);
+      host.beat();
+    }
+  }
+  return carrier;
+}
+
+test.each<[string, Parameters<typeof carrierOf>[0], string]>([
+  ['one host cannot read', (host) => host !== 'ash', 'birch'],
+  ['it cannot for less than a lease', (host, minutes) => host !== 'ash' || minutes > 0.9, 'ash'],
+  [
+    'none can, and its own host is the later to recover',
+    (host, minutes) => minutes > (host === 'ash' ? 20.9 : 20),
+    'ash',
+  ],
+])("D23 an issue stays with its host unless the fault is that host's own: %s", (_, canRead, carrier) => {
+  expect(carrierOf(canRead)).toBe(carrier);
+});
+
+test('new issues keep away from a host whose last pass could not read', () => {
+  const { ash, birch } = atWork();
+  ash.finish(() => ({ kind: 'retry', progressed: false, isUnread: true, notBefore: Date.now() + 3_600_000 }));
+  for (const issue of [2, 3, 4]) ash.term.add({ kind: 'hint', key: keyOf(issue) });
+  live([ash, birch], HEARTBEAT_MS);
+  expect([ash.passes.size, birch.passes.size]).toEqual([0, 3]);
 });
 
 test('what is kept of issues that have come and gone stays far below the 2 MB that Temporal takes', () => {

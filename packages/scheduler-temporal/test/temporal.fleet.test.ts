@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Limits, Pass } from '@org/scheduler';
 import { obstacleToTemporal, TemporalServer } from '@org/testing-fleet';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { TemporalScheduler, type FleetOptions } from '../src/index.ts';
+import { drainHost, TemporalScheduler, type FleetOptions } from '../src/index.ts';
+import { clientFor } from '../src/server.ts';
 import { eventually, gate, limits, quietPoller, REST, schedulerContract } from './contract.ts';
 
 const LEASE_MS = 6000;
@@ -101,6 +102,26 @@ test('D23 an issue goes to the host that its state names, and to another once th
   await eventually(() => expect(seen).toEqual(['home', 'away']));
 });
 
+test('polling moves on from a host that has polled once and from one that resigns, and wake-ups follow it', async () => {
+  const [brief, failing, sound] = [
+    await joined('brief', async () => REST, limits(1), { once: true }),
+    await joined('failing', async () => REST, limits(1)),
+    await joined('sound', async () => REST, limits(1)),
+  ];
+  expect(await brief.lead('polled', { ...quietPoller(), watch: async () => true })).toBe(true);
+
+  const [first, second] = [quietPoller(), quietPoller()];
+  let resign: (() => void) | undefined;
+  void failing.lead('polled', { ...first, watch: (signal, given) => ((resign = given), first.watch(signal)) });
+  await eventually(() => expect(first.watching).toBe(1));
+  void sound.lead('polled', second);
+  await sound.idle();
+  resign?.();
+  await eventually(() => expect([first.watching, second.watching]).toEqual([0, 1]));
+  failing.wake('polled', []);
+  await eventually(() => expect([first.heard, second.heard]).toEqual([[], [[]]]));
+});
+
 test('a second live host of one name is refused, and so is one with another lease', async () => {
   await joined('twin', async () => REST, limits(1));
   await expect(joined('twin', async () => REST, limits(1))).rejects.toThrow('Give each its own ORCHESTRATOR_HOST');
@@ -130,6 +151,24 @@ test('the history stays short under load, and an idle host sends only heartbeats
     .map(({ eventType }) => eventType);
   expect(idle).toContain('EVENT_TYPE_WORKFLOW_EXECUTION_UPDATE_ACCEPTED');
   expect(idle.filter((type) => /TIMER|ACTIVITY/.test(type))).toEqual([]);
+});
+
+test('a drain does not count as done when the fleet merely forgets the host', async () => {
+  const [held, started] = [gate(), gate()];
+  const scheduler = await joined('forgotten', async () => (started.open(), held.opened.then(() => REST)), limits(1));
+  onTestFinished(held.open);
+  void scheduler.lead('drained', quietPoller());
+  scheduler.hint({ repo: 'drained', issue: 1 });
+  await started.opened;
+
+  const server = { address: temporal.address, namespace: 'default', fleet: 'tests', tls: false } as const;
+  const { client, connection } = clientFor(server);
+  onTestFinished(() => connection.close());
+  // An empty coordinator that no host runs, as just after a wipe.
+  const options = { workflowId: 'tests', taskQueue: 'nobody', workflowIdConflictPolicy: 'TERMINATE_EXISTING' } as const;
+  const wipe = () => void client.workflow.start('coordinate', options);
+  await expect(drainHost(server, 'forgotten', wipe)).rejects.toThrow('whose agents may still be running');
+  await client.workflow.getHandle('tests').terminate();
 });
 
 test('hosts of a new version take over a coordinator that only the old version could run', async () => {

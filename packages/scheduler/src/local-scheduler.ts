@@ -20,6 +20,7 @@ export class LocalScheduler implements Scheduler {
   readonly #shutdown = new AbortController();
   readonly #events = new EventEmitter();
   readonly #slots: Slots;
+  readonly ended: Promise<boolean> = once(this.#events, 'ended').then(() => true);
 
   constructor(
     private readonly pass: Pass,
@@ -35,6 +36,10 @@ export class LocalScheduler implements Scheduler {
     this.#entries.set(nameOf(key), entry);
     entry.hinted = true;
     if (!entry.running) void this.#run(key, entry);
+  }
+
+  wake(repo: string, numbers: readonly number[]): void {
+    this.#pollers.get(repo)?.wake(numbers);
   }
 
   lead(repo: string, poller: Poller): Promise<boolean> {
@@ -53,6 +58,7 @@ export class LocalScheduler implements Scheduler {
       if (!entry.running) this.#settle(name);
     }
     await this.idle();
+    this.#events.emit('ended');
   }
 
   async #run(key: IssueKey, entry: Entry): Promise<void> {

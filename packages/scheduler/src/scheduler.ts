@@ -13,7 +13,13 @@ type Next =
   /** Nothing can move until something happens, or until the given time. */
   | { readonly kind: 'rest'; readonly until?: number }
   /** Something was not ready or failed. Delays grow until a pass makes progress. */
-  | { readonly kind: 'retry'; readonly progressed: boolean; readonly notBefore?: number }
+  | {
+      readonly kind: 'retry';
+      readonly progressed: boolean;
+      readonly notBefore?: number;
+      /** It failed before it had read the issue, which another host may be able to. */
+      readonly isUnread?: boolean;
+    }
   /** It asked for a slot and got none. */
   | { readonly kind: 'queued' }
   /** Its worktree and its sessions are on another host of the fleet, which is up and should have the pass. */
@@ -46,8 +52,13 @@ export interface Fleet {
 
 /** Finds one repository's changes. */
 export interface Poller {
-  /** Polls until the signal aborts, or until it has finished or given up. Resolves with whether all went well. */
-  watch(signal: AbortSignal): Promise<boolean>;
+  /**
+   * Polls until the signal aborts, or until it has finished or given up. Resolves with whether all went well. In a
+   * fleet it can `resign` when its polls keep failing: the signal then aborts, and the hosts take turns.
+   */
+  watch(signal: AbortSignal, resign?: () => void): Promise<boolean>;
+  /** Gets each wake-up, from whichever host. */
+  wake(numbers: readonly number[]): void;
   /** Gets the note of each pass. */
   hear(issue: number, note: unknown): void;
 }
@@ -59,12 +70,16 @@ export type Pass = (key: IssueKey, turn: Turn) => Promise<Outcome>;
 export interface Scheduler {
   /** Something may have changed. During a pass, this asks for one more after it. */
   hint(key: IssueKey): void;
+  /** Tells the repository's poller that these issues or pull requests have changed. */
+  wake(repo: string, numbers: readonly number[]): void;
   /** Runs the poller whenever this host is the one that polls the repository. Resolves as its last `watch` does. */
   lead(repo: string, poller: Poller): Promise<boolean>;
   /** Resolves once no pass is running, waiting for a slot, or about to be retried. */
   idle(): Promise<void>;
   /** Admits nothing more, aborts the running passes and waits for them. */
   stop(): Promise<void>;
+  /** Resolves once it has stopped, which in a fleet it may do by itself, with whether that was in good order. */
+  readonly ended: Promise<boolean>;
 }
 
 export function nameOf({ repo, issue }: IssueKey): string {

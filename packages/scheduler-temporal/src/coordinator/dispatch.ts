@@ -1,7 +1,11 @@
 import { nameOf, type IssueKey } from '@org/scheduler/rules';
 import type { View } from '../protocol.ts';
 import { entryOf, hint, runnerOf } from './issues.ts';
+import { assignPolls } from './polls.ts';
 import { memberNamed, slotsOf, type Entry, type Member, type State } from './state.ts';
+import { isAiling, isCutOff, needsWitness } from './trouble.ts';
+
+const RETRIES_BEFORE_WITNESS = 3;
 
 /** Gives out whatever can be given out now: polls, slots and passes. */
 export function dispatch(state: State, now: number): void {
@@ -25,17 +29,6 @@ export function nextDispatchAt(state: State, now: number): number {
   return times.reduce((soonest, time) => (time > now ? Math.min(soonest, time) : soonest), Infinity);
 }
 
-function assignPolls({ members }: State): void {
-  for (const repo of new Set(members.flatMap(({ repos }) => Object.keys(repos)))) {
-    if (members.some(({ polls }) => polls.includes(repo))) continue;
-    const [poller] = members
-      .filter(({ repos, isDraining }) => repo in repos && !isDraining)
-      .toSorted((a, b) => a.polls.length - b.polls.length);
-    poller?.polls.push(repo);
-    poller?.orders.push({ kind: 'poll', repo });
-  }
-}
-
 function startPass(state: State, entry: Entry, now: number): void {
   const { repo, issue, retries, last } = entry;
   const slots = slotsOf(state);
@@ -57,24 +50,32 @@ function startPass(state: State, entry: Entry, now: number): void {
 
 /** The hosts that may have an issue's next pass, best first. */
 function hostsFor(state: State, key: IssueKey, now: number): string[] {
+  const { repo } = key;
   const entry = entryOf(state, key);
   const home = memberNamed(state, entry.home);
   // A draining host keeps an issue through a quick retry, since the commit of its last run may not be pushed yet.
-  const isFinishing = entry.isImminent && entry.retries > 0 && entry.last?.host === entry.home;
-  if (home && (isUp(home, key.repo, now) || isFinishing)) return key.repo in home.repos ? [home.name] : [];
+  const isFinishing = entry.hasUnpushed || (entry.isImminent && entry.retries > 0 && entry.last?.host === entry.home);
+  const keeps = home && (isUp(home, repo, now) || (isFinishing && !isCutOff(home, repo)));
+  const serving = state.members.filter(({ repos, isDraining }) => repo in repos && !isDraining);
+  if (keeps) {
+    // The witness only reads, and then sends the issue back.
+    const isDoubted =
+      entry.retries >= RETRIES_BEFORE_WITNESS && entry.last?.host === home.name && needsWitness(home, repo);
+    const witness = isDoubted && isUp(home, repo, now) ? serving.find((other) => other !== home) : undefined;
+    return repo in home.repos ? [(witness ?? home).name] : [];
+  }
 
+  const healthy = serving.filter((member) => !isAiling(member, repo, now));
   // The last host remembers its own writes, which GitHub may not show yet.
   const rank = (member: Member): number =>
     member.name === entry.last?.host ? -1 : Object.keys(member.passes).length / member.slots;
-  return state.members
-    .filter(({ repos, isDraining }) => key.repo in repos && !isDraining)
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map(({ name }) => name);
+  return (healthy.length > 0 ? healthy : serving).toSorted((a, b) => rank(a) - rank(b)).map(({ name }) => name);
 }
 
 /** A host that has just started gets a lease's time to reach its repositories. */
-function isUp({ isDraining, repos, joinedAt, leaseMs }: Member, repo: string, now: number): boolean {
-  return !isDraining && (repo in repos || now < joinedAt + leaseMs);
+function isUp(member: Member, repo: string, now: number): boolean {
+  const { isDraining, repos, joinedAt, leaseMs } = member;
+  return !isDraining && !isCutOff(member, repo) && (repo in repos || now < joinedAt + leaseMs);
 }
 
 function updateViews(state: State, now: number): void {

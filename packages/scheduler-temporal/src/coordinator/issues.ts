@@ -1,7 +1,9 @@
 import { nameOf, type IssueKey, type Need } from '@org/scheduler/rules';
 import type { Finish } from '../protocol.ts';
 import { sendCard } from './cards.ts';
+import { tellPoller } from './polls.ts';
 import { slotsOf, type Entry, type Member, type State } from './state.ts';
+import { noteReading } from './trouble.ts';
 
 /** An issue whose home has been forgotten finds it again, at the price of one pass. */
 const MAX_RESTING = 2000;
@@ -21,14 +23,18 @@ export function runnerOf({ members }: State, key: IssueKey): Member | undefined 
 
 export function askForSlot(state: State, member: Member, key: IssueKey, need: Need): void {
   const slots = slotsOf(state);
-  if (member.isDraining && slots.hostOf(key) === member.name) slots.release(key);
-  const isGranted = slots.take(key, member.name, need);
-  if (isGranted) entryOf(state, key).home = member.name;
+  const entry = entryOf(state, key);
+  const mayStart = !member.isDraining || need.hasUnpushed === true;
+  if (!mayStart && slots.hostOf(key) === member.name) slots.release(key);
+  if (!mayStart && slots.hostOf(key) === undefined) slots.enqueue(key, need);
+  const isGranted = mayStart && slots.take(key, member.name, need);
+  entry.hasUnpushed = need.hasUnpushed;
+  if (isGranted || need.hasUnpushed) entry.home = member.name;
   member.orders.push({ kind: 'slot', key, isGranted });
 }
 
 export function finishPass(state: State, member: Member, finish: Finish, now: number): void {
-  const { key, outcome, pause, home, note } = finish;
+  const { key, outcome, pause, isUnread, home, note } = finish;
   const standing = member.passes[nameOf(key)];
   delete member.passes[nameOf(key)];
   // What such a pass has put on its own board is wrong.
@@ -39,15 +45,16 @@ export function finishPass(state: State, member: Member, finish: Finish, now: nu
   if (outcome !== 'queued') slots.release(key);
   if (outcome === 'elsewhere') entry.home = home;
   else entry.last = { host: member.name, until: now + member.handoverMs };
-  entry.retries = pause.retries;
+  if (outcome !== 'elsewhere') entry.retries = pause.retries;
+  if (outcome !== 'queued') entry.hasUnpushed = undefined;
+  // Any other retry may have read nothing, and shows neither.
+  if (outcome !== 'retry' || isUnread !== undefined) noteReading(state, member, key.repo, !isUnread, now);
   entry.isImminent = pause.isImminent;
 
   const isOwed = standing === 'leftover' || outcome === 'elsewhere' || (outcome === 'queued' && !slots.isWaiting(key));
   if (isOwed) hint(state, key);
   else if (pause.delayMs !== undefined) entry.dueAt ??= now + pause.delayMs;
-  if (note === undefined) return;
-  // With no poller there is nobody to tell, and the next one lists every issue.
-  state.members.find(({ polls }) => polls.includes(key.repo))?.orders.push({ kind: 'note', key, note });
+  if (note !== undefined) tellPoller(state, key.repo, { kind: 'note', key, note });
 }
 
 export function forgetResting(state: State): void {

@@ -3,6 +3,8 @@ import { PROTOCOL, timingOf, type Profile, type Reply, type Report } from '../pr
 import { entryOf, hint, runnerOf } from './issues.ts';
 import { memberNamed, slotsOf, type Member, type State } from './state.ts';
 
+const MAX_DEPARTED = 50;
+
 /** Finds the member that a report is from, or admits it. Otherwise gives the reply. */
 export function identify(state: State, report: Report, now: number): Member | Reply {
   const { process, term, profile } = report;
@@ -34,7 +36,12 @@ export function noteContact(state: State, now: number): void {
   state.contactAt = now;
 }
 
-export function remove(state: State, member: Member): void {
+export function leave(state: State, member: Member): void {
+  state.departed = [...state.departed, member.process].slice(-MAX_DEPARTED);
+  remove(state, member);
+}
+
+function remove(state: State, member: Member): void {
   state.members = state.members.filter((other) => other !== member);
   const slots = slotsOf(state);
   for (const entry of Object.values(state.issues)) {
@@ -67,6 +74,8 @@ function admit(state: State, { name, process, term }: Report, { leftovers, ...pr
     isDraining: false,
     repos: {},
     polls: [],
+    resigned: {},
+    troubles: {},
     passes: {},
     received: 0,
     heard: 0,

@@ -11,6 +11,10 @@ export interface Member extends Identity, Omit<Profile, 'leftovers'> {
   /** The repositories that it serves, each with its limit. */
   readonly repos: Record<string, number>;
   polls: string[];
+  /** The repositories whose polling it has given up: when it last did, and whether for good. */
+  readonly resigned: Record<string, { readonly at: number; readonly isFinal: boolean }>;
+  /** The repositories in which its last pass could not read its issue. */
+  readonly troubles: Record<string, Trouble>;
   /** A `leftover` began in an earlier term, and one that is `lost` has been taken over since. */
   readonly passes: Record<string, 'granted' | 'leftover' | 'lost'>;
   /** How many events it has sent, how many orders it has confirmed, and how many it has been sent. */
@@ -22,10 +26,21 @@ export interface Member extends Identity, Omit<Profile, 'leftovers'> {
   view?: string;
 }
 
+export interface Trouble {
+  /** When the first round ended. */
+  since: number;
+  failedAt: number;
+  /** Whether another host has read an issue since this one last failed, and how often that has been followed by a failure. */
+  hasOtherRead: boolean;
+  rounds: number;
+}
+
 export interface Entry extends IssueKey {
   dueAt?: number;
   retries: number;
   isImminent: boolean;
+  /** It wants a slot for a commit that only its home has. */
+  hasUnpushed?: boolean;
   /** The host with its worktree, as far as is known here. Its state on GitHub has the last word. */
   home?: string;
   /** The host of its last pass, and the time from which another may follow that. */
@@ -39,6 +54,7 @@ export interface State {
   /** When any host was last heard. */
   contactAt: number;
   members: Member[];
+  departed: string[];
   readonly issues: Record<string, Entry>;
   readonly slots: SlotBook;
   /** Oldest first. */
@@ -47,7 +63,15 @@ export interface State {
 
 export function newState(now: number, leaseMs: number): State {
   const opensAt = now + timingOf(leaseMs).holdMs;
-  return { opensAt, contactAt: now, members: [], issues: {}, slots: { held: {}, waiting: {} }, cards: {} };
+  return {
+    opensAt,
+    contactAt: now,
+    members: [],
+    departed: [],
+    issues: {},
+    slots: { held: {}, waiting: {} },
+    cards: {},
+  };
 }
 
 export function memberNamed({ members }: State, name: string | undefined): Member | undefined {
@@ -58,7 +82,7 @@ export function slotsOf(state: State): Slots {
   return new Slots((host) => {
     const member = memberNamed(state, host);
     return {
-      global: member && !member.isDraining ? member.slots : 0,
+      global: member?.slots ?? 0,
       perRepository: (repo) => member?.repos[repo] ?? 0,
     };
   }, state.slots);

@@ -3,8 +3,9 @@ import type { Event, Reply, Report } from '../protocol.ts';
 import { sendCards, shareCard } from './cards.ts';
 import { dispatch, handOutSlots } from './dispatch.ts';
 import { askForSlot, finishPass, hint } from './issues.ts';
-import { identify, noteContact, remove } from './membership.ts';
+import { identify, leave, noteContact } from './membership.ts';
 import { confirmOrders, takeOrders } from './orders.ts';
+import { resign, tellPoller } from './polls.ts';
 import { slotsOf, type Member, type State } from './state.ts';
 
 /** Takes in a host's report, and renews its lease. A report that arrives twice, or late, does no harm. */
@@ -42,11 +43,15 @@ function apply(state: State, member: Member, event: Event, now: number): void {
       return isLost ? undefined : shareCard(state, member, event.key, event.card);
     case 'finish':
       return finishPass(state, member, event, now);
+    case 'wake':
+      return tellPoller(state, event.repo, event);
+    case 'resign':
+      return resign(member, event.repo, event.isFinal, now);
     case 'drain':
       member.isDraining = true;
       member.polls = [];
       return;
     case 'leave':
-      return remove(state, member);
+      return leave(state, member);
   }
 }

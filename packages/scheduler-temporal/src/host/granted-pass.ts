@@ -33,7 +33,11 @@ export class GrantedPass {
     if (kind === 'elsewhere') return [{ ...finish, home: outcome.host, note }];
     // A pass that was cut short rests, but its issue is not done.
     const again = this.#aborted.signal.aborted ? [{ kind: 'hint', key } as const] : [];
-    return [{ kind: 'card', key, card: board.read(own) }, { ...finish, note }, ...again];
+    return [
+      { kind: 'card', key, card: board.read(own) },
+      { ...finish, isUnread: kind === 'retry' ? outcome.isUnread : undefined, note },
+      ...again,
+    ];
   }
 
   answer(isGranted: boolean): void {

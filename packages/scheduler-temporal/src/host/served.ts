@@ -14,7 +14,7 @@ export class Served {
     /** As this host spells it. */
     readonly repo: string,
     readonly poller: Poller,
-    private readonly changed: () => void,
+    private readonly host: { changed(): void; resign(isFinal: boolean): void },
   ) {
     this.led = new Promise((resolve) => (this.#settle = resolve));
   }
@@ -23,17 +23,30 @@ export class Served {
     return this.#watch !== undefined;
   }
 
+  /** Whether a watch has come to its own end, after which there is no other. */
+  get hasFinished(): boolean {
+    return this.#hasFinished;
+  }
+
   /** Starts or stops the watch, to fit. A new one starts only once the last has ended. */
   adjust(mayPoll: boolean): void {
     if (!mayPoll || !this.isPicked) return this.#watch?.abort();
     if (this.#watch || this.#hasFinished) return;
     const watch = (this.#watch = new AbortController());
-    const watching = this.poller.watch(watch.signal);
+    let resigns = false;
+    const watching = this.poller.watch(watch.signal, () => {
+      resigns = true;
+      watch.abort();
+    });
     const ended = (): void => {
       this.#watch = undefined;
       this.#hasFinished = !watch.signal.aborted;
       if (this.#hasFinished) this.#settle(watching);
-      this.changed();
+      if (this.#hasFinished || resigns) {
+        this.isPicked = false;
+        this.host.resign(this.#hasFinished);
+      }
+      this.host.changed();
     };
     watching.then(ended, ended);
   }

@@ -17,6 +17,7 @@ export class TemporalScheduler implements Scheduler {
   readonly #served = new Map<string, Served>();
   readonly #passes = new Map<string, GrantedPass>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly ended: Promise<boolean> = new Promise((resolve) => this.#changes.once('ended', resolve));
   #pass?: Pass;
   #view: View = { hasWork: false, polledByOthers: [] };
   #leaseTimer?: NodeJS.Timeout;
@@ -59,9 +60,16 @@ export class TemporalScheduler implements Scheduler {
     this.#membership.send({ kind: 'hint', key: { repo: repo.toLowerCase(), issue } });
   }
 
+  wake(repo: string, numbers: readonly number[]): void {
+    this.#membership.send({ kind: 'wake', repo: repo.toLowerCase(), numbers });
+  }
+
   async lead(repo: string, poller: Poller): Promise<boolean> {
-    if (this.#stopped) return this.#stopped.then(() => !this.#expulsion);
-    const served = new Served(repo, poller, () => this.#changed());
+    if (this.#stopped) return this.ended;
+    const served = new Served(repo, poller, {
+      changed: () => this.#changed(),
+      resign: (isFinal) => this.#membership.send({ kind: 'resign', repo: repo.toLowerCase(), isFinal }),
+    });
     this.#served.set(repo.toLowerCase(), served);
     this.#announce(served);
     return served.led;
@@ -94,6 +102,7 @@ export class TemporalScheduler implements Scheduler {
     await this.#membership.close();
     clearTimeout(this.#leaseTimer);
     for (const served of this.#served.values()) served.end(!this.#expulsion);
+    this.#changes.emit('ended', !this.#expulsion);
   }
 
   async #drain(): Promise<void> {
@@ -122,6 +131,8 @@ export class TemporalScheduler implements Scheduler {
         return this.#passes.get(nameOf(order.key))?.abort();
       case 'note':
         return served?.poller.hear(order.key.issue, order.note);
+      case 'wake':
+        return this.#served.get(order.repo)?.poller.wake(order.numbers);
       case 'card':
         return served && this.options.board.write({ ...order.key, repo: served.repo }, order.card);
       case 'poll':
@@ -157,8 +168,9 @@ export class TemporalScheduler implements Scheduler {
     }
   }
 
-  #announce({ repo }: Served): void {
+  #announce({ repo, hasFinished }: Served): void {
     this.#membership.send({ kind: 'serve', repo: repo.toLowerCase(), limit: this.options.limits.perRepository(repo) });
+    if (hasFinished) this.#membership.send({ kind: 'resign', repo: repo.toLowerCase(), isFinal: true });
   }
 
   #changed(): void {

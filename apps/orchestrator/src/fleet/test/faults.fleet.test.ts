@@ -1,8 +1,10 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Board } from '@org/telemetry';
 import type { IssueView } from '@org/testing';
 import type { FleetHost } from '@org/testing-fleet';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { arePinged, expectDoneOnce, fleetWith, Hold, LEASE_SECONDS, needsTemporal, STRAIGHT_THROUGH } from './setup.ts';
 
 needsTemporal();
@@ -125,6 +127,37 @@ test('D23 an outage of Temporal longer than the lease, and then a wipe, lose no 
   await fleet.until(arePinged(issues));
   for (const issue of issues) {
     expect(issue.runStages).toEqual(STRAIGHT_THROUGH);
+    await expectDoneOnce(issue);
+  }
+});
+
+test('D23 a host that reaches Temporal and not GitHub gives up its polling and its issue', async () => {
+  const hold = new Hold('validating');
+  const fleet = await fleetWith({ script: hold.script }, ['ash', 'birch']);
+  const { world } = fleet;
+  const api = new URL(world.forge.apiUrl);
+  const [forgePort, sockets] = [Number(api.port), [] as Socket[]];
+  const route = createServer((socket) => {
+    const onward = connect(forgePort, api.hostname);
+    sockets.push(...[socket, onward].map((one) => one.on('error', () => {})));
+    socket.pipe(onward).pipe(socket);
+  });
+  const cut = () => [route.close(), ...sockets.map((socket) => socket.destroy())];
+  onTestFinished(() => void cut());
+  await once(route.listen(0, api.hostname), 'listening');
+  api.port = String((route.address() as AddressInfo).port);
+
+  const issues = [world.file()];
+  fleet.hosts[0]?.start(['serve'], { GITHUB_API_URL: api.href });
+  await fleet.until(() => hold.waiting.length === 1);
+  const birch = fleet.hosts[1]!.start();
+  await fleet.until(() => birch.stderr.includes('Serving.'));
+  cut();
+  hold.open();
+  issues.push(world.file());
+  await fleet.until(arePinged(issues));
+  for (const issue of issues) {
+    expect(issue.state['work_host']).toBe('birch');
     await expectDoneOnce(issue);
   }
 });

@@ -57,7 +57,11 @@ test('D23 a drained host finishes its run, pushes it and exits; --once then does
   const { world } = fleet;
   const [ash, birch] = [fleet.hosts[0]!, await fleet.add('birch')];
   const issue = world.file();
-  const serving = ash.start();
+  // Its second repository never answers, which must not keep it from exiting.
+  await world.addRepository('acme/absent');
+  world.forge.intercept = ({ path }) => (path.includes('acme/absent') ? { status: 404 } : undefined);
+  const REPOS = `acme/app|${ash.settings['TARGET_REPO_ROOT']}|main;acme/absent|${world.cloneOf('acme/absent')}|main`;
+  const serving = ash.start(['serve'], { REPOS });
   await fleet.until(() => hold.waiting.length === 1);
 
   const mistaken = await world.start(['drain', 'oak']).exited;
