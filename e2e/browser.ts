@@ -43,9 +43,10 @@ export async function openPage(url: string, options: BrowserContextOptions = {})
   return page;
 }
 
-/** The link to its dashboard that a process prints. */
+/** The link to its dashboard that a process prints, or that the command which it names does. */
 export async function printedLink(world: World, daemon: Daemon): Promise<string> {
-  const link = () => /dashboard is at (http\S+)\n/.exec(daemon.stdout + daemon.stderr)?.[1];
-  await world.until(link);
-  return link() ?? '';
+  const said = () => /dashboard is at (http\S+)(?: .*run: orchestrator (.*)\))?\n/.exec(daemon.stdout + daemon.stderr);
+  await world.until(said);
+  const [, link = '', command] = said() ?? [];
+  return command ? (await world.start(command.split(' ')).exited).stdout.trim() : link;
 }

@@ -1,10 +1,10 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { PLANTED_SECRET } from '@org/testing';
 import { describe, expect, test } from 'vitest';
 import { printedLink } from './browser.ts';
-import { needsSandbox, sandboxedWorld } from './sandboxed.ts';
+import { needsSandbox, plant, sandboxedWorld } from './sandboxed.ts';
 import { worldWith } from './setup.ts';
 
 const ANY_PORT = { DASHBOARD_ADDRESS: '127.0.0.1:0' };
@@ -33,7 +33,8 @@ function ask(link: string, path: string, headers = {}): Promise<{ status?: numbe
 
 test("DASH-1 the daemon's data needs the key, its own name and its own pages", async () => {
   const world = await worldWith({ settings: { ...ANY_PORT, DASHBOARD_HOSTS: 'Proxy.example' } });
-  const link = await printedLink(world, world.start());
+  const daemon = world.start();
+  const link = await printedLink(world, daemon);
   const key = bearer(keyOf(link));
   const statuses = async (headers) =>
     new Set((await Promise.all(WITH_DATA.map((path) => ask(link, path, headers)))).map(({ status }) => status));
@@ -49,6 +50,11 @@ test("DASH-1 the daemon's data needs the key, its own name and its own pages", a
   }
   expect(statSync(world.path('logs/dashboard.key')).mode & 0o777).toBe(0o600);
   expect((await ask(link, '/')).policy).toContain("default-src 'none'; script-src 'self'; style-src 'self'");
+
+  expect(daemon.stderr).not.toContain(keyOf(link));
+  const repeated = { ts: new Date().toISOString(), event: 'agent_exit', models: [keyOf(link)] };
+  appendFileSync(world.path('logs/analytics.jsonl'), `${JSON.stringify(repeated)}\n`);
+  expect((await ask(link, 'api/analytics', key)).body).toContain('"models":["***"]');
 
   expect((await ask(link, 'healthz')).body).toBe('{"ok":true}');
   expect((await ask(link, 'healthz', key)).body).toContain('acme/app');
@@ -79,14 +85,16 @@ test('DASH-3 a port in use stops neither the daemon nor the command, and a weak 
       world.start(['dashboard', '--link'], { DASHBOARD_ADDRESS: new URL(link).host }),
       world.start(['dashboard', '--address', taken]),
       world.start(['dashboard', '--address', 'here']),
-      ...['serve', 'dashboard'].map((command) => world.start([command], { ...ANY_PORT, DASHBOARD_TOKEN: 'weak' })),
+      ...['serve', 'dashboard', 'doctor'].map((command) =>
+        world.start([command], { ...ANY_PORT, DASHBOARD_TOKEN: 'weak' }),
+      ),
     ].map(({ exited }) => exited),
   );
   expect(printed.stdout).toBe(`${link}\n`);
   expect(insisted).toMatchObject({ code: 1, stderr: expect.stringContaining('is in use. Name another') });
   expect(misspelt).toMatchObject({ code: 2, stderr: expect.stringContaining('neither a port nor host:port') });
-  for (const exit of weak)
-    expect(exit).toMatchObject({ code: 1, stderr: expect.stringContaining('Set DASHBOARD_TOKEN') });
+  for (const { code, stdout, stderr } of weak)
+    expect(`${code} ${stdout}${stderr}`).toMatch(/^1 .*Set DASHBOARD_TOKEN/s);
 });
 
 test('OBS-8 by itself it needs no GitHub token, prints no token of its own, and hides a secret in an old record', async () => {
@@ -113,6 +121,37 @@ test('OBS-8 by itself it needs no GitHub token, prints no token of its own, and 
   expect((await ask(link, 'api/analytics', bearer(TOKEN))).body).toContain('"models":["a ***"]');
   expect(await command.stop('SIGINT')).toMatchObject({ code: 0, stdout: expect.not.stringContaining(TOKEN) });
   expect(world.forge.requests).toEqual([]);
+});
+
+test("status and the board agree on a dead daemon's runs, on assumed cost and on repositories that it did not serve", async () => {
+  const world = await worldWith({ settings: ANY_PORT });
+  const at = '2026-01-01T00:00:00Z';
+  const card = {
+    issue: 1,
+    title: 'Work',
+    stage: 'fixing',
+    status: 'running',
+    why: '',
+    host: 'one',
+    runs: 2,
+    costUsd: 1.2,
+    assumedUsd: 0.4,
+    ignored: [],
+    at,
+  };
+  for (const repo of ['acme/app', 'acme/old'])
+    plant(world.path(`logs/board/${encodeURIComponent(repo)}@1.json`), JSON.stringify({ ...card, repo }));
+  plant(
+    world.path('logs/health.json'),
+    JSON.stringify({ host: 'one', started: at, at, repositories: [{ repo: 'acme/app' }] }),
+  );
+
+  const { stdout } = await world.start(['status']).exited;
+  expect(stdout).toMatch(/Waiting \(1\)\n +acme\/app#1.*2 runs, \$1.20 \+ about \$0.40.*stopped during a run/s);
+  const link = await printedLink(world, world.start(['dashboard']));
+  expect(JSON.parse((await ask(link, 'api/board', bearer(keyOf(link)))).body).cards).toMatchObject([
+    { repo: 'acme/app', status: 'waiting' },
+  ]);
 });
 
 describe('in the sandbox', () => {

@@ -52,7 +52,7 @@ test('DASH-2 OBS-8 an issue is followed from its first run to its merge, with al
   await first.stop();
   await expectText(page.getByRole('alert'), 'The server does not answer');
   world.start(['serve'], { DASHBOARD_ADDRESS: new URL(link).host });
-  await expectText(region(page, 'Agent output'), /Finished.*Which file\?/s);
+  await expectText(region(page, 'Agent output'), /finished.*Which file\?/s);
   expect(await region(page, 'Agent output').textContent()).not.toContain('Looking at');
 
   await world.until(() => issue.park);
@@ -133,7 +133,8 @@ test('the files alone give warnings, charts that the keyboard can read, filters 
       why: '',
       host,
       runs: 0,
-      costUsd: 0,
+      costUsd: 1.2,
+      assumedUsd: 0.4,
       ignored: [],
       at: daysAgo(0),
     };
@@ -173,6 +174,6 @@ test('the files alone give warnings, charts that the keyboard can read, filters 
 
   await tab(page, 'Board').click();
   await expectText(main, /east has 1 open issue, 0 running.*west has.*The daemon is not running/);
-  await expectText(region(page, 'Licence check'), /stopped during a run.*on east.*on west/);
+  await expectText(region(page, 'Licence check'), /stopped during a run.*\$1.20 \+ about \$0.40.*on east.*on west/);
   await expectSound(page);
 }, 120_000);

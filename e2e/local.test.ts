@@ -42,6 +42,7 @@ describe('in a browser', () => {
         () => `Which greeting? ${HOSTILE}`,
         async (call) => {
           await commit(call, 'feat: greet', 'README.md', `${HOSTILE} \u202e ${PLANTED_SECRET}`);
+          await commit(call, 'feat: greet', `${PLANTED_SECRET}.txt`, 'Under a redacted name');
           await call.sh('seq 1000 | sed "s/$/ $(printf %01000d 0)/" > large.txt; git add .; git commit -qm large');
           return report('Adds the greeting.');
         },
@@ -98,6 +99,8 @@ describe('in a browser', () => {
     writeFileSync(join(world.clone, 'notes.txt'), 'Mine.');
     await page.goto(pullPage);
     await see('+fix: add a line to the work file');
+    await see('+Under a redacted name');
+    await see('These changes hold the value of one of your secrets');
     await press('Merge into main');
     await see('You have uncommitted changes to README.md.');
     expect(readFileSync(join(world.clone, 'README.md'), 'utf8')).toBe('Not committed.');

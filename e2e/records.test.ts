@@ -71,7 +71,7 @@ test('OBS-5 OBS-8 OBS-9 a long run is recorded in bounds, with no part of a secr
     { name: 'gap' },
     { kind: 'tool_call', name: 'Skill' },
     { kind: 'assistant_message' },
-    { kind: 'end', exit_code: 0 },
+    { kind: 'end', exit_code: 0, outcome: 'answered' },
   ]);
   expect([modeOf(world, LIVE), modeOf(world, 'trajectories.jsonl')]).toEqual([0o600, 0o600]);
 
@@ -129,13 +129,16 @@ test('OBS-10 serve prunes by each retention, spares the audit log, and clears is
     { issue: 1, status: 'ended', at: daysAgo(8) },
     { issue: 2, status: 'ended', at: daysAgo(6) },
     { issue: 3, status: 'needs_you', at: daysAgo(8) },
+    { issue: 4, status: 'needs_you', at: daysAgo(8), repo: 'acme/old' },
   ];
-  const pathsOf = (issue: number) =>
-    [`board/acme%2Fold@${issue}.json`, `live/acme%2Fold@${issue}.jsonl`].map((path) => world.path(`logs/${path}`));
+  const pathsOf = ({ issue, repo = 'acme/app' }) =>
+    [`board/${encodeURIComponent(repo)}@${issue}.json`, `live/${encodeURIComponent(repo)}@${issue}.jsonl`].map((path) =>
+      world.path(`logs/${path}`),
+    );
   for (const card of cards) {
     const then = new Date(daysAgo(9));
-    for (const path of pathsOf(card.issue))
-      utimesSync(plant(path, JSON.stringify({ repo: 'acme/old', ...card })), then, then);
+    for (const path of pathsOf(card))
+      utimesSync(plant(path, JSON.stringify({ repo: 'acme/app', ...card })), then, then);
   }
   const ages = () => files.map((file) => world.events(file).flatMap(({ age }) => age ?? []));
 
@@ -143,7 +146,7 @@ test('OBS-10 serve prunes by each retention, spares the audit log, and clears is
   expect(ages().flat()).toHaveLength(9);
   await world.settle();
   expect(ages()).toEqual([[100, 10, 1], [10, 1], [1]]);
-  expect(cards.map(({ issue }) => pathsOf(issue).filter((path) => existsSync(path)).length)).toEqual([0, 2, 2]);
+  expect(cards.map((card) => pathsOf(card).filter((path) => existsSync(path)).length)).toEqual([0, 2, 2, 0]);
 });
 
 test('health and metrics follow serve alone, and the live file shows a run under way', async () => {

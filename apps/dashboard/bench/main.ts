@@ -33,6 +33,7 @@ async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
     const daemon = world.start();
     await world.until(() => readHealth(world.path('logs'))?.ok && world.forge.requests.length > 40);
     const link = /dashboard is at (\S+)/.exec(daemon.stderr)?.[1] ?? '';
+    const key = readFileSync(world.path('logs/dashboard.key'), 'utf8').trim();
     const proc = (name: string): string => readFileSync(`/proc/${readHealth(world.path('logs'))?.pid}/${name}`, 'utf8');
     const memory = (): number => Math.round(Number(/VmRSS:\s+(\d+)/.exec(proc('status'))?.[1]) / 1024);
     const cpuMs = (): number =>
@@ -44,9 +45,9 @@ async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
 
     const page = await browser.newPage({ locale: 'en-US' });
     // Fetches no data, so the first visit finds nothing read. It only gets the browser's own start out of the way.
-    await page.goto(link.replace(/#.*/, 'icon.svg'));
+    await page.goto(`${link}icon.svg`);
     await sleep(1000);
-    await page.evaluate(`localStorage.setItem('orchestrator.key', '${link.replace(/.*#key=/, '')}')`);
+    await page.evaluate(`localStorage.setItem('orchestrator.key', '${key}')`);
 
     let [lastPoll, pollGap] = [performance.now(), 0];
     world.forge.intercept = () => {
@@ -58,7 +59,7 @@ async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
     const visit = async (name: string, hash: string, awaited: string): Promise<number> => {
       await page.goto('about:blank');
       const [started, cpuBefore] = [performance.now(), cpuMs()];
-      await page.goto(link.replace(/#.*/, hash));
+      await page.goto(link + hash);
       // Playwright's own waiting backs off, which would round the time up.
       await page.evaluate(`new Promise(function look(found) {
         document.querySelector('${awaited}') ? found() : setTimeout(look, 10, found);

@@ -1,4 +1,5 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
+import { timestamp } from '@org/registry';
 
 const REPOS = ['acme/shop', 'acme/api', 'acme/mobile'];
 const SKILLS = ['database-migrations', 'release-notes', 'ui-components', 'write-tests'];
@@ -24,7 +25,7 @@ export function writeSample(path: string, { records, days, onlyRuns }: Sample): 
     const repo = REPOS[Math.floor(random() ** 2 * REPOS.length)];
     const story = [...storyOf(issue, random)].filter(({ event }) => !onlyRuns || event === 'agent_exit');
     const lines = story.slice(0, records - written).map((record) => {
-      const ts = `${new Date(start + (written++ / records) * days * DAY_MS).toISOString().slice(0, 19)}Z`;
+      const ts = timestamp(start + (written++ / records) * days * DAY_MS);
       spend += Number(record['cost_usd'] ?? 0);
       return `${JSON.stringify({ ...record, issue, repo, ts })}\n`;
     });
@@ -71,6 +72,7 @@ function* storyOf(issue: number, random: () => number): Generator<Record<string,
       exit_code: luck < 0.04 ? 1 : 0,
       input_tokens: Math.round(work * 31_000),
       models: [`${backend}-model`],
+      outcome: luck < 0.01 ? 'timeout' : luck < 0.04 ? 'failed' : 'answered',
       output_tokens: Math.round(work * 14_000),
       retry_count: 0,
       review_round: round,

@@ -56,6 +56,8 @@ export interface Tally {
   runs: number;
   failed: number;
   timedOut: number;
+  /** By a shutdown. */
+  stopped: number;
   unpriced: number;
   costUsd: number;
   tokens: number;

@@ -1,4 +1,5 @@
 // Reads the values of a record, whatever it holds.
+import { endingOf } from '@org/telemetry/endings';
 import type { Fields } from './answers.ts';
 
 export function textOf(value: unknown): string {
@@ -26,7 +27,7 @@ export function tokensOf(usage: Fields): number {
 }
 
 export function hasFailed(run: Fields): boolean {
-  return run['timed_out'] === true || (numberOf(run['exit_code']) ?? 0) !== 0;
+  return ['error', 'timeout'].includes(endingOf(run));
 }
 
 /** Nothing, if the text is not a JSON object. */

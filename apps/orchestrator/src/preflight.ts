@@ -3,6 +3,7 @@ import { AGENT_SPECS, programOf } from '@org/engine';
 import { Registry, type Plugin } from '@org/registry';
 import type { Environment } from './environment.ts';
 import { loadPlugins } from './authors/load-plugins.ts';
+import { dashboardProblems } from './dashboard/settings.ts';
 import { builtInPlugins, withExecutables } from './plugins.ts';
 import { settingsFor } from './repo-settings.ts';
 import { sandboxProblems } from './sandbox.ts';
@@ -39,7 +40,7 @@ export async function preflight(
   problems.push(...registry.problems, ...(targets.length > 0 ? ofTargets : ofHost));
   const known = [...registry.settings.keys()];
   problems.push(...[environment, ...targets].flatMap(({ path = '', names }) => misspelt(path, names, known)));
-  problems.push(...sandboxProblems(environment.settings, targets));
+  problems.push(...sandboxProblems(environment.settings, targets), ...dashboardProblems(environment.settings));
   return {
     plugins,
     targets,

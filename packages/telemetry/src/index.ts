@@ -4,3 +4,4 @@ export { Board, type PostedCard } from './board.ts';
 export type { Card } from './card.ts';
 export { LiveFile, livePath, type LiveLine } from './live-steps.ts';
 export { readHealth, writeHealth, type Health, type RepositoryHealth } from './health.ts';
+export { asTheyStand } from './standing.ts';

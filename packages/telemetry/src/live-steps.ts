@@ -7,7 +7,7 @@ const LARGEST_FILE = 2 ** 20;
 /** A line of an issue's live file, which holds its latest agent run. Texts are redacted and cut. */
 export type LiveLine = { readonly ts: string } & (
   | { readonly kind: 'start'; readonly role: string; readonly backend: string; readonly stage: string }
-  | { readonly kind: 'end'; readonly exit_code: number }
+  | { readonly kind: 'end'; readonly exit_code: number; readonly outcome?: string }
   | {
       readonly kind: 'tool_call' | 'tool_result' | 'assistant_message' | 'user_message' | 'unsupported_item';
       readonly name?: string;

@@ -12,8 +12,8 @@ export function Unlock({ onKey }: { onKey: () => void }): VNode {
     <form class="panel narrow stack" onSubmit={submit}>
       <Heading title="Unlock the dashboard" />
       <p class="muted">
-        Open the link that orchestrator printed when it started, or that <code>orchestrator dashboard --link</code>{' '}
-        prints. If you set <code>DASHBOARD_TOKEN</code>, enter it here.
+        Open the link that <code>orchestrator dashboard --link</code> prints, or the one that the command serving this
+        page printed. If you set <code>DASHBOARD_TOKEN</code>, enter it here.
       </p>
       {hasKey() && <Notice tone="bad">That key was not accepted.</Notice>}
       <label class="field">

@@ -19,13 +19,16 @@ export function isLoopback(hostname: string): boolean {
 }
 
 /** Why the dashboard may not be served at an address with a token, and the fix. */
-export function obstacleToServing({ hostname }: Address, token: string | undefined): string | undefined {
-  const fix = 'Set DASHBOARD_TOKEN to the output of: openssl rand -hex 32';
-  if (token === undefined) {
-    return isLoopback(hostname) ? undefined : `Other machines can reach ${hostname}, so it needs a token. ${fix}`;
-  }
-  if (token.length < SHORTEST_TOKEN) return `The dashboard's token has under ${SHORTEST_TOKEN} characters. ${fix}`;
-  return /^[!-~]+$/.test(token) ? undefined : `The dashboard's token has spaces or letters outside ASCII. ${fix}`;
+export function obstacleToServing(
+  { hostname }: Address,
+  token: string | undefined,
+): { what: string; fix: string } | undefined {
+  const what =
+    token === undefined
+      ? !isLoopback(hostname) && `Other machines can reach the dashboard at ${hostname}, so it needs a token.`
+      : !new RegExp(`^[!-~]{${SHORTEST_TOKEN},}$`).test(token) &&
+        `The dashboard's token has under ${SHORTEST_TOKEN} characters, or spaces, or letters outside ASCII.`;
+  return what ? { what, fix: 'Set DASHBOARD_TOKEN to the output of: openssl rand -hex 32' } : undefined;
 }
 
 /** The key goes after `#`, a part that browsers do not send. */

@@ -9,6 +9,12 @@ import { Reader } from './reader.ts';
 import { dataRoutes } from './routes.ts';
 import { shell } from './shell.ts';
 
+declare module 'hono' {
+  interface ContextVariableMap {
+    redact: Redact;
+  }
+}
+
 export interface Handler {
   answer(request: IncomingMessage, response: ServerResponse): Promise<void>;
   close(): Promise<void>;
@@ -49,6 +55,7 @@ const uncached: MiddlewareHandler = async (c, next) => {
 /** The files are redacted as they are written. This also covers what was written before a secret was one. */
 function redacted(redact: Redact): MiddlewareHandler {
   return async (c, next) => {
+    c.set('redact', redact);
     await next();
     if (!c.res.headers.get('content-type')?.includes('json')) return;
     const hide = (_: string, value: unknown): unknown => (typeof value === 'string' ? redact(value) : value);

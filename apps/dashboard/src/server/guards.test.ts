@@ -13,10 +13,10 @@ test('an address is a port, or a host and a port', () => {
 });
 
 test('DASH-1 only loopback is served without a token, and a token must be hard to guess', () => {
-  const obstacle = (address: string, token?: string) => obstacleToServing(parseAddress(address), token);
+  const obstacle = (address: string, token?: string) => obstacleToServing(parseAddress(address), token)?.what;
   for (const address of ['1', '127.0.0.2:1', '[::1]:1', 'localhost:1']) expect(obstacle(address)).toBeUndefined();
   for (const address of ['0.0.0.0:1', '0:1', '[::]:1', '192.0.2.1:1', '127.0.0.1.example:1']) {
-    expect(obstacle(address)).toMatch(/needs a token\. Set DASHBOARD_TOKEN/);
+    expect(obstacle(address)).toMatch(/needs a token/);
     expect(obstacle(address, 'x'.repeat(16))).toBeUndefined();
   }
   expect(obstacle('1', 'short')).toMatch(/under 16/);

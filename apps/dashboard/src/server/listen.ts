@@ -10,6 +10,7 @@ export interface Dashboard {
   readonly url: string;
   /** What a person opens. It carries the key, but never the operator's own token. */
   readonly link: string;
+  readonly key: string;
   close(): Promise<void>;
 }
 
@@ -17,7 +18,7 @@ export interface Dashboard {
 export async function listen(options: DashboardOptions): Promise<Dashboard> {
   const { address, token } = options;
   const obstacle = obstacleToServing(address, token);
-  if (obstacle) throw new Error(obstacle);
+  if (obstacle) throw new Error(`${obstacle.what} ${obstacle.fix}`);
   const key = token ?? keyIn(options.logDirectory);
 
   let loading: Promise<Handler> | undefined;
@@ -36,6 +37,7 @@ export async function listen(options: DashboardOptions): Promise<Dashboard> {
   const bound = { ...address, port: (server.address() as AddressInfo).port };
   return {
     url: linkTo(bound),
+    key,
     link: linkTo(bound, token === undefined ? key : undefined),
     async close() {
       server.close().closeAllConnections();

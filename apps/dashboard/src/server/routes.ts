@@ -1,6 +1,6 @@
-import { Board, livePath, readHealth, type PostedCard } from '@org/telemetry';
+import { asTheyStand, Board, livePath, readHealth, type PostedCard } from '@org/telemetry';
 import { Hono } from 'hono';
-import type { BoardAnswer, CardAnswer, DaemonState, Site } from '../answers.ts';
+import type { BoardAnswer, CardAnswer, Site } from '../answers.ts';
 import { liveSince } from './live.ts';
 import type { DashboardOptions } from './options.ts';
 import { ANALYTICS_FILTER, LIVE_CURSOR, parameters, RUN_FILTER, SUBJECT } from './parameters.ts';
@@ -17,9 +17,11 @@ export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
     local: local !== undefined,
     keeps: { analytics: !!files.analytics, audit: !!files.audit, trajectories: !!files.trajectories },
   };
-  const daemon = (): DaemonState => {
-    const { running = false, repositories = [] } = readHealth(logDirectory) ?? {};
-    return { running, problems: repositories.flatMap(({ repo, problem }) => (problem ? [{ repo, problem }] : [])) };
+  const standing = (posted: readonly PostedCard[]): BoardAnswer => {
+    const health = readHealth(logDirectory);
+    const { running = false, repositories = [] } = health ?? {};
+    const problems = repositories.flatMap(({ repo, problem }) => (problem ? [{ repo, problem }] : []));
+    return { cards: asTheyStand(posted, health), daemon: { running, problems } };
   };
   return new Hono()
     .get('/site', (c) => {
@@ -28,16 +30,15 @@ export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
       return c.json(site);
     })
     .get('/board', (c) => {
-      const newestFirst = board.cards().sort((a, b) => (a.at < b.at ? 1 : -1));
-      const state = daemon();
+      const { cards, daemon } = standing(board.cards().sort((a, b) => (a.at < b.at ? 1 : -1)));
       let ended = 0;
-      const cards = newestFirst.filter(({ status }) => status !== 'ended' || ++ended <= MOST_ENDED);
-      return c.json({ cards: cards.map((card) => asItStands(card, state)), daemon: state } satisfies BoardAnswer);
+      return c.json({ cards: cards.filter(({ status }) => status !== 'ended' || ++ended <= MOST_ENDED), daemon });
     })
     .get('/card', (c) => {
       const { repo, issue } = parameters(SUBJECT, c.req.query());
-      const [card, state] = [board.card(repo, issue), daemon()];
-      return c.json({ card: card && asItStands(card, state), daemon: state } satisfies CardAnswer);
+      const card = board.card(repo, issue);
+      const { cards, daemon } = standing(card ? [card] : []);
+      return c.json({ card: cards[0], daemon } satisfies CardAnswer);
     })
     .get('/live', async (c) => {
       const { repo, issue } = parameters(SUBJECT, c.req.query());
@@ -54,10 +55,4 @@ export function dataRoutes(options: DashboardOptions, reader: Reader): Hono {
       const run = await reader.ask('run', c.req.param('id'));
       return run ? c.json(run) : c.json({ error: 'There is no such run. It may have been pruned for its age.' }, 404);
     });
-}
-
-/** A daemon that was killed had no time to take back that something is running. */
-function asItStands(card: PostedCard, daemon: DaemonState): PostedCard {
-  if (daemon.running || card.status !== 'running') return card;
-  return { ...card, status: 'waiting', why: 'the daemon stopped during a run', running: undefined };
 }

@@ -1,3 +1,4 @@
+import { endingOf, ENDINGS, type Ending } from '@org/telemetry/endings';
 import type { Fields } from '../answers.ts';
 import { parseFields, textOf, TOKEN_KINDS } from '../fields.ts';
 import type { LineIndex, ReadBack } from './followed-file.ts';
@@ -8,13 +9,23 @@ import { fingerprintOf, numberIn, timeIn, Words } from './values.ts';
 
 const KEYS = [
   ...(['ts', 'repo', 'issue', 'stage', 'event', 'reason', 'result'] as const),
-  ...(['backend', 'agent_role', 'review_round', 'exit_code', 'timed_out', 'duration_s', 'cost_usd'] as const),
+  ...([
+    'backend',
+    'agent_role',
+    'review_round',
+    'outcome',
+    'exit_code',
+    'timed_out',
+    'duration_s',
+    'cost_usd',
+  ] as const),
   ...TOKEN_KINDS,
   ...(['session_id', 'skills_available', 'skills_triggered', 'skills_incidental', 'skill_levels'] as const),
 ];
 const KEY = Object.fromEntries(KEYS.map((key, index) => [key, index])) as Record<(typeof KEYS)[number], number>;
 
-export const OUTCOME = { succeeded: 0, failed: 1, timedOut: 2 } as const;
+/** Places in `ENDINGS`. */
+export const OUTCOME = Object.fromEntries(ENDINGS.map((ending, place) => [ending, place])) as Record<Ending, number>;
 
 /** What is filtered on and added up of an analytics or audit file. All else is read back when it is shown. */
 export class EventIndex implements LineIndex {
@@ -35,7 +46,6 @@ export class EventIndex implements LineIndex {
   readonly #skimmer = new Skimmer(KEYS);
   readonly #agentExit = this.words.idOf('agent_exit');
   readonly #catalog = this.words.idOf('repo_skill_catalog');
-  readonly #true = this.words.idOf(true);
 
   constructor(private readonly readBack: ReadBack) {}
 
@@ -73,12 +83,19 @@ export class EventIndex implements LineIndex {
   #addRun(chunk: Chunk, row: number): void {
     const run = this.runs.add();
     const { columns } = this.runs;
-    const hasFailed = this.#number(chunk, KEY.exit_code) ? OUTCOME.failed : OUTCOME.succeeded;
+    const { values } = this.words;
     columns.row[run] = row;
     columns.backend[run] = this.#word(chunk, KEY.backend);
     columns.role[run] = this.#word(chunk, KEY.agent_role);
     columns.round[run] = this.#number(chunk, KEY.review_round);
-    columns.outcome[run] = this.#word(chunk, KEY.timed_out) === this.#true ? OUTCOME.timedOut : hasFailed;
+    columns.outcome[run] =
+      OUTCOME[
+        endingOf({
+          outcome: values[this.#word(chunk, KEY.outcome)],
+          timed_out: values[this.#word(chunk, KEY.timed_out)],
+          exit_code: this.#number(chunk, KEY.exit_code),
+        })
+      ];
     columns.cost[run] = this.#number(chunk, KEY.cost_usd);
     columns.seconds[run] = this.#number(chunk, KEY.duration_s) || 0;
     columns.input[run] = this.#number(chunk, KEY.input_tokens) || 0;

@@ -18,7 +18,7 @@ export function usageOverTime(
     return values;
   };
   const costs: number[][] = [];
-  const outcomes = ['succeeded', 'failed', 'timed out'].map((name) => ({ name, values: clock.zeros() }));
+  const outcomes = ['succeeded', 'failed', 'timed out', 'stopped'].map((name) => ({ name, values: clock.zeros() }));
   for (let at = 0; at < runs.length; at++) {
     const run = runs[at]!;
     (costs[backend[run]!] ??= clock.zeros())[bars[at]!]! += cost[run] || 0;

@@ -64,6 +64,7 @@ test('DASH-4 spend, rework, reliability and resolved issues add up', () => {
     runs: 4,
     failed: 2,
     timedOut: 1,
+    stopped: 0,
     unpriced: 1,
     costUsd: 6,
     reworkUsd: 1.5,
@@ -85,6 +86,7 @@ test('DASH-4 spend, rework, reliability and resolved issues add up', () => {
     succeeded: '1 0 1 0 0 0 0',
     failed: '1 0 0 0 0 0 0',
     'timed out': '0 1 0 0 0 0 0',
+    stopped: '0 0 0 0 0 0 0',
     resolved: '0 1 1 0 0 0 0',
   });
   expect(parks).toEqual([{ name: 'agent_question', count: 1 }]);
@@ -116,6 +118,21 @@ test("filters narrow the figures, and days and hours are the viewer's", () => {
     DAY,
     7 * DAY,
   ]);
+});
+
+test("a run's outcome overrules its exit code, and a fix or a conflict is rework in any round", () => {
+  const analytics = lines(
+    run({ outcome: 'failed', exit_code: 0, stage: 'fixing' }),
+    run({ outcome: 'failed', exit_code: 0, stage: 'resolving_conflict', cost_usd: 2 }),
+    run({ outcome: 'answered', exit_code: 143, timed_out: true, stage: 'validating', review_round: 1, cost_usd: 4 }),
+    run({ outcome: 'stopped', exit_code: 143, cost_usd: 8 }),
+  );
+  expect(filesWith({ analytics }).queries.analytics({}).total).toMatchObject({
+    failed: 2,
+    timedOut: 0,
+    stopped: 1,
+    reworkUsd: 7,
+  });
 });
 
 test('a skill counts once in a session, and one that only the catalog has is listed', () => {

@@ -47,7 +47,7 @@ test('numbers and times are read as the language reads them', () => {
   fc.assert(
     fc.property(fc.double({ min: -1e9, max: 1e9, noNaN: true }), times, (number, time) => {
       expect(read(numberIn, number)).toBeCloseTo(number, 5);
-      for (const zone of ['Z', '+00:00', '.250-03:30']) {
+      for (const zone of ['Z', '+00:00', '+05:30', '+00:30', '.250-03:30']) {
         const text = time.toISOString().slice(0, 19) + zone;
         expect(read(timeIn, text)).toBe(Date.parse(text) / 1000);
       }

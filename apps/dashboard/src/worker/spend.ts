@@ -16,12 +16,16 @@ export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
   // Each is indexed by a word or a round, and so has gaps.
   const by: Record<keyof Spend['by'], Tally[]> = { stage: [], round: [], repo: [], backend: [], role: [] };
   const byIssue: Map<number, Tally>[] = [];
+  // The first fix is still in round 0, and so is one after a person's feedback.
+  const [fixing, resolving] = ['fixing', 'resolving_conflict'].map((name) => index.words.find(name));
+  let reworkUsd = 0;
 
   const add = (tally: Tally, run: number): void => {
     const usd = cost[run]!;
     tally.runs++;
-    if (outcome[run] !== OUTCOME.succeeded) tally.failed++;
-    if (outcome[run] === OUTCOME.timedOut) tally.timedOut++;
+    if (outcome[run] === OUTCOME.stopped) tally.stopped++;
+    else if (outcome[run] !== OUTCOME.ok) tally.failed++;
+    if (outcome[run] === OUTCOME.timeout) tally.timedOut++;
     if (Number.isNaN(usd)) tally.unpriced++;
     else tally.costUsd += usd;
     tally.tokens += input[run]! + output[run]! + cacheRead[run]! + cacheWrite[run]!;
@@ -30,6 +34,7 @@ export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
   for (let at = 0; at < runs.length; at++) {
     const run = runs[at]!;
     const event = row[run]!;
+    if (round[run]! > 0 || stage[event] === fixing || stage[event] === resolving) reworkUsd += cost[run] || 0;
     add((by.stage[stage[event]!] ??= none()), run);
     add((by.round[Math.min(round[run]!, LAST_ROUND)] ??= none()), run);
     add((by.repo[repo[event]!] ??= none()), run);
@@ -47,7 +52,7 @@ export function spendOf(index: EventIndex, runs: Uint32Array): Spend {
   const total = none();
   for (const [, tally] of rounds) for (const key of Object.keys(total) as (keyof Tally)[]) total[key] += tally[key];
   return {
-    total: { ...total, reworkUsd: rounds.reduce((sum, [number, { costUsd }]) => sum + (number && costUsd), 0) },
+    total: { ...total, reworkUsd },
     by: {
       stage: named(by.stage),
       repo: named(by.repo),
@@ -73,7 +78,7 @@ function costliestOf(byIssue: Map<number, Tally>[]): (Tally & { repo: number; is
 }
 
 function none(): Tally {
-  return { runs: 0, failed: 0, timedOut: 0, unpriced: 0, costUsd: 0, tokens: 0, seconds: 0 };
+  return { runs: 0, failed: 0, timedOut: 0, stopped: 0, unpriced: 0, costUsd: 0, tokens: 0, seconds: 0 };
 }
 
 function dearestFirst(a: Tally, b: Tally): number {

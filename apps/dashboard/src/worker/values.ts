@@ -1,11 +1,11 @@
 // Turns the JSON at `bytes[from..to)` into a number, without making a string of it where that can be helped.
 import { hashOf, Spelling, type Chunk } from './spelling.ts';
 
-const [POINT, ZERO, Z] = [0x2e, 0x30, 0x5a];
+const [PLUS, POINT, ZERO] = [0x2b, 0x2e, 0x30];
 /** Up to the end of the seconds that fit in 32 bits. */
 const MONTH_STARTS = Float64Array.from({ length: 136 * 12 }, (_, month) => Date.UTC(1970, month) / 1000);
 const BUCKETS = 2 ** 14;
-const UTC_TIME_BYTES = '"2027-01-02T03:04:05Z"'.length;
+const UTC_TIME_BYTES = '"2027-01-02T03:04:05+00:00"'.length;
 
 /** NaN, if it is no number. */
 export function numberIn(bytes: Buffer, from: number, to: number): number {
@@ -24,7 +24,12 @@ export function numberIn(bytes: Buffer, from: number, to: number): number {
 
 /** Seconds since 1970, or NaN. */
 export function timeIn(bytes: Buffer, from: number, to: number): number {
-  if (to - from !== UTC_TIME_BYTES || bytes[to - 2] !== Z) {
+  const isAsWritten =
+    to - from === UTC_TIME_BYTES &&
+    pairAt(bytes, to - 6) === 0 &&
+    pairAt(bytes, to - 3) === 0 &&
+    bytes[to - 7] === PLUS;
+  if (!isAsWritten) {
     return to > from ? Date.parse(bytes.toString('latin1', from + 1, to - 1)) / 1000 : NaN;
   }
   const year = pairAt(bytes, from + 1) * 100 + pairAt(bytes, from + 3);

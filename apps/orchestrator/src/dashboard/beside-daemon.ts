@@ -9,7 +9,9 @@ export async function serveBesideDaemon(host: Host): Promise<void> {
   const log = host.log.channel('dashboard');
   try {
     const dashboard = await openDashboard({ ...host, log }, address, { daemon: host.records });
-    log.info(`The dashboard is at ${dashboard.link}`);
+    // Logs are kept for long and passed around, so the key stays out of them.
+    const command = `orchestrator dashboard --link${address.port === 0 ? ` --address ${new URL(dashboard.url).host}` : ''}`;
+    log.info(`The dashboard is at ${dashboard.url} (for a link that unlocks it, run: ${command})`);
   } catch (error) {
     // What the system refuses, such as a port in use, is no reason to leave issues undone. A bad setting is.
     if (!(error instanceof Error && 'syscall' in error)) throw error;

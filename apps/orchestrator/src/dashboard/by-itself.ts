@@ -38,7 +38,8 @@ export function linkCommand(asked: string | undefined): number {
   const { settings } = environment;
   const address = asked === undefined ? settings.get(DASHBOARD_ADDRESS) : given(asked);
   if (!address) throw new Error(`${DASHBOARD_ADDRESS.name} is off. Without --link, this command serves one itself.`);
-  if (address.port === 0) throw new Error('The port is chosen at each start, so the link is only in the log.');
+  if (address.port === 0)
+    throw new Error('The port is chosen at each start, so give the one in the log with --address.');
   const key = settings.get(DASHBOARD_TOKEN) === undefined ? keyIn(logDirectoryOf(environment)) : undefined;
   process.stdout.write(`${linkTo(address, key)}\n`);
   return 0;

@@ -1,4 +1,5 @@
 import { listen, type Address, type Dashboard, type DashboardOptions } from '@org/dashboard';
+import type { Redactor } from '@org/telemetry';
 import { addresses } from '../connections.ts';
 import type { Host } from '../host.ts';
 import { recordPathsIn } from '../records/paths.ts';
@@ -9,12 +10,12 @@ type Surroundings = Pick<Host, 'settings' | 'logDirectory' | 'registry' | 'redac
 };
 
 /** Serves a host's files at an address. `more` overrules what the settings say. */
-export function openDashboard(
+export async function openDashboard(
   { settings, logDirectory, registry, redact, log }: Surroundings,
   address: Address,
   more: Partial<DashboardOptions> = {},
 ): Promise<Dashboard> {
-  return listen({
+  const dashboard = await listen({
     address,
     token: settings.get(DASHBOARD_TOKEN),
     hostnames: settings.get(DASHBOARD_HOSTS),
@@ -27,4 +28,6 @@ export function openDashboard(
     warn: log.warn,
     ...more,
   });
+  (redact as Redactor).learn(dashboard.key);
+  return dashboard;
 }

@@ -1,5 +1,5 @@
-import { parsedBy, setting, type Setting } from '@org/config';
-import { parseAddress, type Address } from '@org/dashboard';
+import { parsedBy, setting, type Problem, type Setting, type Settings } from '@org/config';
+import { obstacleToServing, parseAddress, type Address } from '@org/dashboard';
 
 export const DEFAULT_ADDRESS = '127.0.0.1:4747';
 
@@ -30,3 +30,9 @@ export const DASHBOARD_HOSTS: Setting<string[]> = {
 };
 
 export const dashboardSettings: readonly Setting[] = [DASHBOARD_ADDRESS, DASHBOARD_TOKEN, DASHBOARD_HOSTS];
+
+export function dashboardProblems(settings: Settings): Problem[] {
+  const address = settings.ifValid(DASHBOARD_ADDRESS);
+  const obstacle = address && obstacleToServing(address, settings.ifValid(DASHBOARD_TOKEN));
+  return obstacle ? [obstacle] : [];
+}

@@ -16,8 +16,9 @@ export function whyOf({ why, park }: Card): string {
   return oneLine(`${why.charAt(0).toUpperCase()}${why.slice(1).replace(/\.$/, '')}. ${park?.summary ?? ''}`);
 }
 
-export function spendOf({ runs, costUsd }: Card): string {
-  return `${counted(runs, 'run')}${costUsd > 0 ? `, $${costUsd.toFixed(2)}` : ''}`;
+export function spendOf({ runs, costUsd, assumedUsd = 0 }: Card): string {
+  const parts = [costUsd > 0 && `$${costUsd.toFixed(2)}`, assumedUsd > 0 && `about $${assumedUsd.toFixed(2)}`];
+  return [counted(runs, 'run'), parts.filter(Boolean).join(' + ')].filter(Boolean).join(', ');
 }
 
 export function ignoredOf({ ignored }: Card): string | undefined {

@@ -1,4 +1,4 @@
-import { Board, readHealth, type PostedCard, type RepositoryHealth } from '@org/telemetry';
+import { asTheyStand, Board, readHealth, type PostedCard, type RepositoryHealth } from '@org/telemetry';
 import { loadEnvironment, logDirectoryOf } from '../environment.ts';
 import { ignoredOf, spendOf, STATUSES, whyOf } from './card-words.ts';
 import { age, counted, endWithReader, json, oneLine, paint, print } from './terminal.ts';
@@ -14,7 +14,7 @@ export function statusCommand(asJson: boolean): number {
   for (const { what, fix } of environment.problems) process.stderr.write(`${oneLine(`${what} ${fix}`)}\n`);
   const logDirectory = logDirectoryOf(environment);
   const daemon = readHealth(logDirectory);
-  const cards = new Board(logDirectory).cards().toSorted(byUrgency);
+  const cards = asTheyStand(new Board(logDirectory).cards(), daemon).toSorted(byUrgency);
   if (asJson) print(json({ daemon: daemon ?? null, issues: cards }));
   else print([...daemonLines(daemon, logDirectory), ...boardLines(cards, daemon)].join('\n'));
   return 0;

@@ -1,5 +1,6 @@
 import type { EventRecord } from '@org/registry';
 import type { Card, Health } from '@org/telemetry';
+import { endingOf } from '@org/telemetry/endings';
 import type { Labels, Series } from '@org/telemetry/prometheus';
 
 const COUNTERS = {
@@ -32,8 +33,7 @@ export class Metrics {
     if (event === 'park_awaiting_human') this.#add('parks', { repo, reason: String(record['reason']) }, 1);
     if (event !== 'agent_exit') return;
     const run = { repo, backend: String(record['agent']), role: String(record['agent_role']) };
-    const result = record['timed_out'] ? 'timeout' : record['exit_code'] === 0 ? 'ok' : 'error';
-    this.#add('agent_runs', { ...run, result }, 1);
+    this.#add('agent_runs', { ...run, result: endingOf(record) }, 1);
     this.#add('agent_seconds', run, record['duration_s']);
     this.#add('agent_cost_usd', run, record['cost_usd']);
     this.#add('agent_unpriced_runs', run, Number(record['cost_usd'] === undefined));

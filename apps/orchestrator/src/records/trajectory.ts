@@ -10,6 +10,7 @@ const FROM_EXIT = [
   'duration_s',
   'exit_code',
   'timed_out',
+  'outcome',
 ];
 const USAGE = /^(\w+_tokens|models|turns|cost_usd|cost_source)$/;
 

@@ -32,7 +32,7 @@ export function keepRecords(host: Host): () => Promise<void> {
   const ended = new AbortController();
   const pruning = (async () => {
     do {
-      attempt('Ended issues were not cleared', () => clearEnded(logDirectory));
+      attempt('Ended issues were not cleared', () => clearEnded(host));
       await pruneFiles(host);
     } while (await sleep(HOUR_MS, true, { signal: ended.signal }).catch(() => false));
   })();
@@ -63,13 +63,14 @@ async function pruneFiles({ records: { paths }, settings, log, signal }: Host): 
   }
 }
 
-/** Removes the cards that ended a week ago, and the live files that are as old and have no card. */
-function clearEnded(logDirectory: string): void {
+/** Removes the week-old cards of ended issues and unserved repositories, and the live files that are as old and have no card. */
+function clearEnded({ logDirectory, targets }: Host): void {
   const cutoff = Date.now() - WEEK_MS;
   const board = new Board(logDirectory);
   const wanted = new Set<string>();
   for (const { repo, issue, status, at } of board.cards()) {
-    if (status === 'ended' && Date.parse(at) < cutoff) board.drop(repo, issue);
+    const isOver = status === 'ended' || !targets.some(({ slug }) => slug === repo);
+    if (isOver && Date.parse(at) < cutoff) board.drop(repo, issue);
     else wanted.add(livePath(logDirectory, repo, issue));
   }
   const folder = dirname(livePath(logDirectory, '', 0));

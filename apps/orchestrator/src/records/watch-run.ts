@@ -38,7 +38,7 @@ export function watchRun(run: RunStart, { paths, readers, redact, log }: WatchOp
     end(exit, record) {
       take(() => reader?.rest?.());
       take(() => closingSteps(exit, steps.hasSpoken));
-      show({ ts: now(), kind: 'end', exit_code: exit.exitCode });
+      show({ ts: now(), kind: 'end', exit_code: exit.exitCode, outcome: record['outcome'] as string | undefined });
 
       const loaded = reader?.loaded?.();
       const offered = backend.skills?.(settings.variables, run.directory) ?? loaded?.skills.map((name) => ({ name }));

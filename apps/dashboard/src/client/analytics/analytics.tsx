@@ -62,6 +62,7 @@ export function AnalyticsPage({ route }: { route: Route }): VNode {
 function Report({ analytics, event }: { analytics: Analytics; event: string | null }): VNode {
   const { total, file, week, events, skills, lastRuns } = analytics;
   const { runs, failed, unpriced, costUsd, reworkUsd, resolved } = total;
+  const seenThrough = runs - total.stopped;
   const share = (some: number): VNode => <strong>{`${percent(some, runs)} of runs`}</strong>;
   return (
     <>
@@ -83,8 +84,12 @@ function Report({ analytics, event }: { analytics: Analytics; event: string | nu
           ['Tokens', compact(total.tokens), runs > 0 ? `${compact(Math.round(total.tokens / runs))} a run` : undefined],
           ['Resolved', exact(resolved), resolved === 1 ? 'issue done' : 'issues done'],
           ['Cost per resolved issue', money(unpriced === runs ? undefined : costUsd / resolved), 'of all spend'],
-          ['Rework', percent(reworkUsd, costUsd), `${money(reworkUsd)} in later rounds`],
-          ['Runs succeeded', percent(runs - failed, runs), `${exact(runs - failed)} of ${exact(runs)}`],
+          ['Rework', percent(reworkUsd, costUsd), `${money(reworkUsd)} on fixes and rechecks`],
+          [
+            'Runs succeeded',
+            percent(seenThrough - failed, seenThrough),
+            `${exact(seenThrough - failed)} of ${exact(seenThrough)}`,
+          ],
         ]}
       />
       <h2 class="chapter">Spend</h2>

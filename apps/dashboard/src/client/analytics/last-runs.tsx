@@ -1,14 +1,22 @@
+import { endingOf, type Ending } from '@org/telemetry/endings';
 import type { VNode } from 'preact';
 import type { Fields } from '../../answers.ts';
-import { hasFailed, listOf, numberOf, textOf, tokensOf } from '../../fields.ts';
+import { listOf, numberOf, textOf, tokensOf } from '../../fields.ts';
 import { compact, duration, moment, money, spaced } from '../format.ts';
 import { IssueLink } from '../parts/links.tsx';
-import { Badge, Panel } from '../parts/page.tsx';
+import { Badge, Panel, type Tone } from '../parts/page.tsx';
 import { Table, type Column } from '../parts/table.tsx';
 
+export const ENDED_AS: Readonly<Record<Ending, readonly [string, Tone]>> = {
+  ok: ['finished', 'good'],
+  error: ['failed', 'bad'],
+  timeout: ['timed out', 'bad'],
+  stopped: ['stopped', 'plain'],
+};
+
 export function Result({ run }: { run: Fields }): VNode {
-  if (!hasFailed(run)) return <Badge tone="good">ok</Badge>;
-  return <Badge tone="bad">{run['timed_out'] ? 'timed out' : `exit ${textOf(run['exit_code'])}`}</Badge>;
+  const [text, tone] = ENDED_AS[endingOf(run)];
+  return <Badge tone={tone}>{text}</Badge>;
 }
 
 const COLUMNS: readonly Column<Fields>[] = [

@@ -9,7 +9,11 @@ import { Chart } from './chart.tsx';
 const COLUMNS: readonly Column<Group>[] = [
   { name: 'Agent', cell: ({ name }) => spaced(name) },
   { name: 'Runs', kind: 'figure', cell: ({ runs }) => exact(runs) },
-  { name: 'Succeeded', kind: 'figure', cell: ({ runs, failed }) => percent(runs - failed, runs) },
+  {
+    name: 'Succeeded',
+    kind: 'figure',
+    cell: ({ runs, failed, stopped }) => percent(runs - stopped - failed, runs - stopped),
+  },
   { name: 'Timed out', kind: 'figure', cell: ({ timedOut }) => exact(timedOut) },
   { name: 'Mean time', kind: 'figure', cell: ({ runs, seconds }) => duration(seconds / runs) },
 ];
@@ -21,7 +25,7 @@ export function countBar({ name, count }: Count): Bar {
 export function Reliability({ analytics: { overTime, by, parks, total } }: { analytics: Analytics }): VNode {
   return (
     <div class="pair">
-      <Chart subject="Runs" over={overTime} series={overTime.runs} tones={['hue-1', 'hue-bad', 'hue-3']} />
+      <Chart subject="Runs" over={overTime} series={overTime.runs} tones={['hue-1', 'hue-bad', 'hue-3', 'hue-6']} />
       <Chart subject="Issues resolved" over={overTime} series={overTime.resolved} tones={['hue-2']} />
       <Panel
         title="By backend and by role"

@@ -42,7 +42,7 @@ export function Spend({ analytics: { overTime, by, costliest } }: { analytics: A
             <CostBars of={by.stage} />
           </Panel>
           <Panel title="Cost by review round">
-            <CostBars of={by.round} label={(round) => (round === '0' ? 'first try' : `round ${round}`)} />
+            <CostBars of={by.round} label={(round) => `round ${round}`} />
           </Panel>
           <Panel title="Cost by repository">
             <CostBars of={by.repo} label={(repo) => repo} />

@@ -1,13 +1,13 @@
 import type { PostedCard } from '@org/telemetry';
 import type { VNode } from 'preact';
-import { counted, money, spaced, visible } from '../format.ts';
+import { counted, spaced, visible } from '../format.ts';
 import { Ago } from '../parts/ago.tsx';
 import { ForgeLinks, IssueLink } from '../parts/links.tsx';
 import { Badge } from '../parts/page.tsx';
-import { Situation, Status } from './state.tsx';
+import { Cost, Situation, Status } from './state.tsx';
 
 export function Card({ card, namesHost }: { card: PostedCard; namesHost: boolean }): VNode {
-  const { repo, issue, title, stage, status, pull, runs, costUsd, host, at } = card;
+  const { repo, issue, title, stage, status, pull, runs, host, at } = card;
   return (
     <article class={`card ${status}`} aria-label={`${repo}#${issue}`}>
       <div class="line">
@@ -24,7 +24,7 @@ export function Card({ card, namesHost }: { card: PostedCard; namesHost: boolean
         <span class="facts muted">
           <Ago at={at} />
           {runs > 0 && <span>{counted(runs, 'run')}</span>}
-          {costUsd > 0 && <span>{money(costUsd)}</span>}
+          <Cost card={card} />
           {namesHost && <span>on {host}</span>}
         </span>
         {status === 'needs_you' && (

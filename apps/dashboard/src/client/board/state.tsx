@@ -1,6 +1,6 @@
 import type { PostedCard } from '@org/telemetry';
 import type { VNode } from 'preact';
-import { capitalised } from '../format.ts';
+import { capitalised, money } from '../format.ts';
 import { Stopwatch } from '../parts/ago.tsx';
 import { Badge, type Tone } from '../parts/page.tsx';
 
@@ -55,4 +55,9 @@ export function Situation({ card: { park, why, running, ignored, status } }: { c
 /** Of Markdown, only what is between backticks gets a look of its own. */
 function WithCode({ text }: { text: string }): VNode {
   return <>{text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part))}</>;
+}
+
+export function Cost({ card: { costUsd, assumedUsd = 0 } }: { card: PostedCard }): VNode | null {
+  const parts = [costUsd > 0 && money(costUsd), assumedUsd > 0 && `about ${money(assumedUsd)}`].filter(Boolean);
+  return parts.length > 0 ? <span>{parts.join(' + ')}</span> : null;
 }

@@ -3,7 +3,7 @@ import type { CardAnswer, History } from '../../answers.ts';
 import { CostBars } from '../analytics/spend.tsx';
 import { useApi } from '../api.ts';
 import { DaemonNotice } from '../board/daemon-notice.tsx';
-import { Situation, Status } from '../board/state.tsx';
+import { Cost, Situation, Status } from '../board/state.tsx';
 import { compact, counted, duration, money, spaced, visible } from '../format.ts';
 import { local } from '../local/index.tsx';
 import { ForgeLinks } from '../parts/links.tsx';
@@ -24,6 +24,7 @@ export function IssuePage({ repo, issue }: { repo: string; issue: number }): VNo
     <span class="facts">
       <span>{name}</span>
       <span>{spaced(card.stage)}</span>
+      <Cost card={card} />
       <span>on {card.host}</span>
     </span>
   );

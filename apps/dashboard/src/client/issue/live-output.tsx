@@ -2,6 +2,7 @@ import type { LiveLine } from '@org/telemetry';
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { LiveAnswer } from '../../answers.ts';
+import { Result } from '../analytics/last-runs.tsx';
 import { api, repeat } from '../api.ts';
 import { spaced } from '../format.ts';
 import { Ago } from '../parts/ago.tsx';
@@ -82,5 +83,5 @@ export function LiveOutput({
 
 function Outcome({ last, isRunning }: { last: LiveLine; isRunning: boolean }): VNode {
   if (last.kind !== 'end') return isRunning ? <Badge tone="busy">Live</Badge> : <Badge tone="plain">Unfinished</Badge>;
-  return last.exit_code === 0 ? <Badge tone="good">Finished</Badge> : <Badge tone="bad">Exit {last.exit_code}</Badge>;
+  return <Result run={last} />;
 }

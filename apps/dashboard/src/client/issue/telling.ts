@@ -1,5 +1,7 @@
+import { endingOf } from '@org/telemetry/endings';
 import type { Fields } from '../../answers.ts';
 import { hasFailed, numberOf, textOf, tokensOf } from '../../fields.ts';
+import { ENDED_AS } from '../analytics/last-runs.tsx';
 import { capitalised, compact, duration, money, spaced } from '../format.ts';
 import type { Tone } from '../parts/page.tsx';
 
@@ -30,11 +32,11 @@ export function tell(record: Fields): Telling {
     case 'agent_spawn':
       return told('plain', `${role} ${text('session_id') ? 'resumed' : 'started'}`);
     case 'agent_exit': {
-      const failure = record['timed_out'] ? 'timed out' : `failed with exit code ${text('exit_code')}`;
       const [seconds, cost, round] = ['duration_s', 'cost_usd', 'review_round'].map((key) => numberOf(record[key]));
       return told(
         hasFailed(record) ? 'bad' : 'plain',
-        `${role} ${hasFailed(record) ? failure : 'finished'}`,
+        `${role} ${ENDED_AS[endingOf(record)][0]}`,
+        hasFailed(record) && !!record['exit_code'] && `exit code ${text('exit_code')}`,
         text('backend') || text('agent'),
         !!round && `round ${round}`,
         seconds !== undefined && duration(seconds),

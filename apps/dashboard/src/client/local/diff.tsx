@@ -38,16 +38,15 @@ export function Diff({ pull, head, changes }: { pull: number; head: string; chan
         </ul>
       </Panel>
       {fileCount === 0 && <Empty title="No file is changed" />}
-      {files.map((file) => (
+      {files.map((file, place) => (
         <File
-          key={file.path}
+          key={place}
           file={file}
           opens={fits(file)}
           source={withQuery(`/local/pulls/${pull}/patch`, {
             from,
             head,
-            path: file.path,
-            renamedFrom: file.renamedFrom,
+            file: place,
           })}
         />
       ))}

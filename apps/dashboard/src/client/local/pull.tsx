@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Changes, PullDetails, Standing } from '../../server/local/answers.ts';
+import type { PullDetails, Reviewable, Standing } from '../../server/local/answers.ts';
 import { useApi } from '../api.ts';
 import { visible } from '../format.ts';
 import { Heading, Notice, Panel, Pending } from '../parts/page.tsx';
@@ -18,7 +18,7 @@ function Review({ pull, reload }: { pull: PullDetails; reload: () => void }): VN
   const { number, issue, base } = pull;
   // What is merged is what was read, so the page keeps its commit until the person asks for the next.
   const [head, setHead] = useState(pull.head);
-  const changes = useApi<Changes>(`/local/pulls/${number}/changes?head=${head}`);
+  const changes = useApi<Reviewable>(`/local/pulls/${number}/changes?head=${head}`);
   const [merged, setMerged] = useState<Standing>();
   const { busy, error, send } = useAction(reload);
   const isOpen = pull.state === 'open';
@@ -29,6 +29,12 @@ function Review({ pull, reload }: { pull: PullDetails; reload: () => void }): VN
 
   return (
     <>
+      {changes.data?.holdsSecret && (
+        <Notice tone="bad">
+          These changes hold the value of one of your secrets, which this page shows as <code>***</code>. The commits
+          have it in full, so read them in your clone before you merge.
+        </Notice>
+      )}
       <Heading
         title={visible(pull.title)}
         note={

@@ -75,6 +75,11 @@ export interface Changes {
   readonly removed: number;
 }
 
+export interface Reviewable extends Changes {
+  /** Whether some of the diff is shown as `***`. */
+  readonly holdsSecret: boolean;
+}
+
 export interface Patch {
   readonly lines: readonly string[];
   /** Whether there was more. */

@@ -1,8 +1,11 @@
+import { StringDecoder } from 'node:string_decoder';
 import type { Git } from '@org/git';
+import type { Redact } from '@org/telemetry';
 import type { ChangedFile, Changes, Patch } from './answers.ts';
 
 const MOST_COMMITS = 100;
 const MOST_FILES = 500;
+const LONGEST_SECRET = 8192;
 const MOST_LINES = 5000;
 const MOST_BYTES = 512 * 1024;
 
@@ -15,15 +18,10 @@ class Enough extends Error {}
 export async function changesOf(git: Git, base: string, head: string): Promise<Changes | undefined> {
   const from = await git.query(['merge-base', base, head]);
   if (!from) return undefined;
-  const [numstat, log] = await Promise.all([
-    git.text([...DIFF, '--numstat', '-z', from, head]),
+  const [files, log] = await Promise.all([
+    filesOf(git, from, head),
     git.text(['log', '--reverse', '--format=%H %<(300,trunc)%s', `${base}..${head}`]),
   ]);
-  const files = [...numstat.matchAll(NUMSTAT_ROW)].map(([, added, removed, renamedFrom, path = '']): ChangedFile => ({
-    path,
-    renamedFrom,
-    ...(added !== '-' && { added: Number(added), removed: Number(removed) }),
-  }));
   const commits = [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, sha = '', subject = '']) => ({
     sha,
     subject: subject.trimEnd(),
@@ -37,6 +35,26 @@ export async function changesOf(git: Git, base: string, head: string): Promise<C
     added: files.reduce((sum, { added = 0 }) => sum + added, 0),
     removed: files.reduce((sum, { removed = 0 }) => sum + removed, 0),
   };
+}
+
+export async function filesOf(git: Git, from: string, head: string): Promise<ChangedFile[]> {
+  const numstat = await git.text([...DIFF, '--numstat', '-z', from, head]);
+  return [...numstat.matchAll(NUMSTAT_ROW)].map(([, added, removed, renamedFrom, path = '']): ChangedFile => ({
+    path,
+    renamedFrom,
+    ...(added !== '-' && { added: Number(added), removed: Number(removed) }),
+  }));
+}
+
+/** Whether redaction alters any of the diff, be it in a file that is never opened or past where one is cut. */
+export async function holdsSecret(git: Git, from: string, head: string, redact: Redact): Promise<boolean> {
+  const decoder = new StringDecoder();
+  let [text, found] = ['', false];
+  await git.stream([...DIFF, from, head], (chunk) => {
+    text = text.slice(-LONGEST_SECRET) + decoder.write(chunk);
+    found ||= redact(text) !== text;
+  });
+  return found;
 }
 
 /** Git is stopped at the limit. Only whole lines are kept, since half a secret would not be redacted. */

@@ -5,7 +5,7 @@ import { HTTPException } from 'hono/http-exception';
 import { quote } from 'shlex';
 import * as v from 'valibot';
 import type { PullDetails } from './answers.ts';
-import { changesOf, patchOf } from './diff.ts';
+import { changesOf, filesOf, holdsSecret, patchOf } from './diff.ts';
 import { bodyOf, checked, commitId, filled, numberIn } from './input.ts';
 import { LONGEST_TEXT } from './issues.ts';
 import type { LocalProject } from './project.ts';
@@ -14,7 +14,12 @@ import { issueOf, pullSummary } from './threads.ts';
 /** A discussion opens its pull request only once the plan is written. */
 const AWAITS_MERGE = ['in_review', 'discussion'];
 
-const patchQuery = v.object({ from: commitId, head: commitId, path: v.string(), renamedFrom: v.optional(v.string()) });
+/** A file goes by its place in the list, since the path that the page was given may be redacted. */
+const patchQuery = v.object({
+  from: commitId,
+  head: commitId,
+  file: v.pipe(v.string(), v.digits(), v.transform(Number)),
+});
 
 export function pullRoutes(project: LocalProject): Hono {
   const { repo, you, base } = project;
@@ -35,12 +40,15 @@ export function pullRoutes(project: LocalProject): Hono {
     .get('/:number{\\d+}/changes', async (c) => {
       const pull = pullIn(c);
       const target = pull.state === 'open' ? `refs/heads/${pull.base}` : pull.baseSha;
-      const changes = await changesOf(git, target, checked(commitId, c.req.query('head')));
-      if (changes) return c.json(changes);
+      const head = checked(commitId, c.req.query('head'));
+      const changes = await changesOf(git, target, head);
+      if (changes) return c.json({ ...changes, holdsSecret: await holdsSecret(git, changes.from, head, c.var.redact) });
       throw new HTTPException(409, { message: `This pull request shares no history with ${pull.base} any more.` });
     })
     .get('/:number{\\d+}/patch', async (c) => {
-      const { from, head, path, renamedFrom } = checked(patchQuery, c.req.query());
+      const { from, head, file } = checked(patchQuery, c.req.query());
+      const { path, renamedFrom } = (await filesOf(git, from, head))[file] ?? {};
+      if (path === undefined) throw new HTTPException(404, { message: 'The pull request has no such file.' });
       return c.json(await patchOf(git, from, head, renamedFrom ? [renamedFrom, path] : [path]));
     })
     .post('/:number{\\d+}/reviews', async (c) => {
