@@ -233,14 +233,14 @@ test.for([
   },
 );
 
-test('a stage that keeps throwing costs its issue one park, and no other issue anything', async () => {
-  const world = await worldWith({ settings: { POLL_INTERVAL: '600' } });
-  usePlugin(world, `() => ({ name: 'bad', stages: [{ name: 'bad', decide() { throw new Error('boom'); } }] })`);
+test('a step that keeps failing costs its issue one park, and no other issue anything', async () => {
+  const world = await worldWith({ settings: { POLL_INTERVAL: '600', WORKFLOW_TRANSITION_GUARD: 'enforce' } });
+  usePlugin(world, `({ plan }) => ({ name: 'bad', stages: [{ name: 'bad', decide: () => plan().goTo('done') }] })`);
   const [bad, good] = [world.file({ labels: ['workflow:bad'] }), world.file()];
   await world.settle();
   expect([bad.park, bad.posts, good.runStages]).toEqual([
     'step_failed',
-    [expect.stringContaining('boom')],
+    [expect.stringContaining('not a declared transition')],
     STRAIGHT_THROUGH,
   ]);
 });

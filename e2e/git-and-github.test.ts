@@ -20,7 +20,7 @@ function duringTheRun(world: World, act: () => unknown) {
 
 /** Lets a running daemon poll often enough for anything that it would repeat to show. */
 async function morePolls(world: World) {
-  const polls = () => world.forge.requests.filter(({ path }) => path.endsWith('/pulls/comments')).length;
+  const polls = () => world.forge.requests.filter(({ path }) => /\/issues\?state=all&sort=updated/.test(path)).length;
   const enough = polls() + 25;
   await world.until(() => polls() >= enough);
 }

@@ -2,7 +2,7 @@ import type { Setting, Settings } from '@org/config';
 import { PASS_ENV, type RepositorySetup } from '@org/engine';
 import { secretsIn } from '@org/processes';
 import { Registry, type Plugin } from '@org/registry';
-import { openLog, redactor, type Log, type LogLevel, type Redact, type Redactor } from '@org/telemetry';
+import { openLog, redactor, type Log, type LogLevel, type Redactor } from '@org/telemetry';
 import { connect } from './connections.ts';
 import { loadEnvironment, logDirectoryOf, type Environment } from './environment.ts';
 import { secretsOfLogin } from './logins.ts';
@@ -22,7 +22,7 @@ export interface Host {
   readonly logDirectory: string;
   readonly records: Records;
   readonly log: Log;
-  readonly redact: Redact;
+  readonly redact: Redactor;
   /** Aborts on shutdown. */
   readonly signal: AbortSignal;
 }

@@ -1,10 +1,29 @@
-import { failedWith, sameName, type LabelDefinition } from '@org/github';
+import { failedWith, sameName, type GitHubClient, type LabelDefinition } from '@org/github';
+import { messageOf } from './events.ts';
 import { bareStages, isLeftByPredecessor } from './moving-over/labels.ts';
 import type { Repository } from './repository.ts';
 import { bareSpelling } from './snapshot/labels.ts';
 
-/** Makes our labels exist. Adding a label creates it anyway, only without its colour, so a refusal stops nothing. */
+/** GitHub allows 500 creations an hour, which the labels of many new repositories must not take from the work. */
+const REPOSITORIES_AT_ONCE = 6;
+const THEN_EVERY_MS = 10 * 60_000;
+
+const turnsTaken = new WeakMap<GitHubClient, number>();
+
+/** Makes our labels exist, now or later. Adding a label creates it anyway, only without its colour, so nothing waits for this. */
 export async function bootstrapLabels(repo: Repository, present: readonly string[]): Promise<void> {
+  const { github, registry, paced, log, slug } = repo;
+  if (registry.labels().every(({ name }) => present.some((label) => sameName(label, name)))) return;
+  const turn = (turnsTaken.get(github.client) ?? 0) + 1;
+  turnsTaken.set(github.client, turn);
+  if (!paced || turn <= REPOSITORIES_AT_ONCE) return createMissing(repo, present);
+
+  const later = async (): Promise<void> => createMissing(repo, await github.labels());
+  const complain = (error: unknown): void => log.about(slug).warn(`Labels were not created. ${messageOf(error)}`);
+  setTimeout(() => void later().catch(complain), (turn - REPOSITORIES_AT_ONCE) * THEN_EVERY_MS).unref();
+}
+
+async function createMissing(repo: Repository, present: readonly string[]): Promise<void> {
   const find = (name = ''): string | undefined => present.find((label) => sameName(label, name));
   for (const label of repo.registry.labels().filter(({ name }) => !find(name))) {
     try {

@@ -16,6 +16,7 @@ import { withdrawDuplicates } from './journal/comment.ts';
 import { finishJournal } from './journal/journal.ts';
 import { respellLabel } from './moving-over/labels.ts';
 import { announceUnknownStage, unknownStageOf } from './plugins/unknown-stage.ts';
+import { Slot } from './slot.ts';
 import { isHeld } from './snapshot/labels.ts';
 import type { Journal } from './state.ts';
 import { markPull } from './trust/mark-pull.ts';
@@ -49,7 +50,8 @@ export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcom
   warnOfOtherHost(claimed);
   if (!claimed.damage) await withdrawDuplicates(claimed);
 
-  const outcome = await takeSteps(claimed, turn);
+  const slot = new Slot(turn);
+  const outcome = await takeSteps(claimed, slot).finally(() => slot.leaveToScheduler());
   if (claimed.damage) return outcome;
   await claimed.commit();
   spool.keepOnly(claimed.state.job?.id);
@@ -57,13 +59,13 @@ export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcom
   return outcome;
 }
 
-async function takeSteps(claimed: ClaimedIssue, turn: Turn): Promise<Outcome> {
+async function takeSteps(claimed: ClaimedIssue, slot: Slot): Promise<Outcome> {
   const failures = new Failures(claimed);
   for (let steps = 0; ; steps++) {
     try {
       if (steps === MAX_STEPS_BETWEEN_JOBS)
         throw new Error(`The stage ${claimed.reading.stage.name} keeps making plans without getting anywhere.`);
-      const next = await takeStep(claimed, turn);
+      const next = await takeStep(claimed, slot);
       if (next !== 'again') failures.forget();
       if (next === 'ran a job') steps = 0;
       else if (next !== 'again') return next;
@@ -74,9 +76,9 @@ async function takeSteps(claimed: ClaimedIssue, turn: Turn): Promise<Outcome> {
   }
 }
 
-async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'again' | 'ran a job'> {
+async function takeStep(claimed: ClaimedIssue, slot: Slot): Promise<Outcome | 'again' | 'ran a job'> {
   const { record, stage } = claimed.reading;
-  if (turn.signal.aborted) return rest(claimed, STOPPED);
+  if (claimed.signal.aborted) return rest(claimed, STOPPED);
   if (isHeld(record)) return rest(claimed, 'it is held');
   if (claimed.damage) {
     if (record.open && !stage.traits.terminal) await announceDamage(claimed, claimed.damage);
@@ -99,14 +101,14 @@ async function takeStep(claimed: ClaimedIssue, turn: Turn): Promise<Outcome | 'a
 
   const asked = performance.now();
   const { pr_number: pull, candidate } = claimed.state;
-  if (!(await turn.takeSlot({ isStart: pull === undefined, hasUnpushed: candidate?.host === claimed.repo.host }))) {
+  if (!(await slot.take({ isStart: pull === undefined, hasUnpushed: candidate?.host === claimed.repo.host }))) {
     show(claimed, { status: 'queued', why: 'every slot is taken' });
     return { kind: 'queued' };
   }
   // A fleet's answer can be long in coming, and meanwhile the issue may have been paused or closed.
   if (performance.now() - asked > STALE_AFTER_MS) return claimed.read().then(() => 'again');
-  const obstacle = await runJob(claimed, action, carried).finally(() => turn.releaseSlot());
-  if (turn.signal.aborted) return rest(claimed, STOPPED);
+  const obstacle = await runJob(claimed, action, carried).finally(() => slot.releaseSoon());
+  if (claimed.signal.aborted) return rest(claimed, STOPPED);
   if (obstacle) await beginPlan(claimed, obstacle, carried);
   return 'ran a job';
 }

@@ -90,7 +90,7 @@ export class History {
    * so do the paths that `excludeGlobs` would ignore as the lines of a `.gitignore`.
    */
   addedLines(base: string, sha: string, excludeGlobs: readonly string[]): Promise<number> {
-    return this.#once(JSON.stringify(excludeGlobs), [base, sha], () => addedLines(this.git, base, sha, excludeGlobs));
+    return addedLines(this.git, base, sha, excludeGlobs);
   }
 
   /** A SHA-256 of the paths, modes and contents that the same range changes. A squash keeps it. */

@@ -1,5 +1,4 @@
 import { listen, type Address, type Dashboard, type DashboardOptions } from '@org/dashboard';
-import type { Redactor } from '@org/telemetry';
 import { addresses } from '../connections.ts';
 import type { Host } from '../host.ts';
 import { recordPathsIn } from '../records/paths.ts';
@@ -28,6 +27,6 @@ export async function openDashboard(
     warn: log.warn,
     ...more,
   });
-  (redact as Redactor).learn(dashboard.key);
+  redact.learn(dashboard.key);
   return dashboard;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { sameName, type IssueRecord } from '@org/github';
+import { failedWith, sameName, type IssueRecord } from '@org/github';
 import { Connections } from '../connect.ts';
 import type { Repository, RepositorySetup } from '../repository.ts';
 import { PICKUP_BACKLOG_LIMIT } from '../settings.ts';
@@ -50,7 +50,14 @@ async function startingIn(repo: Repository): Promise<IssueRecord[]> {
 }
 
 async function hasState(repo: Repository, { isPull, commentCount, number }: IssueRecord): Promise<boolean> {
-  return !isPull && commentCount !== 0 && (await readState(repo, number)).id !== undefined;
+  if (isPull || commentCount === 0) return false;
+  try {
+    return (await readState(repo, number)).id !== undefined;
+  } catch (error) {
+    // Its own pass says so, and holds up no other.
+    if (failedWith(error, 'too_large')) return false;
+    throw error;
+  }
 }
 
 function conversationOf({ registry }: Repository, record: IssueRecord): string | undefined {
