@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { commit, oneRoundOfChanges, report, type Daemon, type IssueView, type World } from '@org/testing';
 import { expect, test } from 'vitest';
-import { actAsApp, atWrite, inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { pollsOf, actAsApp, atWrite, inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
 
 const complaintsOf = ({ stderr }: Pick<Daemon, 'stderr'>) => stderr.match(/ (WARN|ERROR) .*/g) ?? [];
 const outcomeOf = (issue: IssueView) => [issue.runStages, issue.park, issue.pings.length];
@@ -20,9 +20,8 @@ function duringTheRun(world: World, act: () => unknown) {
 
 /** Lets a running daemon poll often enough for anything that it would repeat to show. */
 async function morePolls(world: World) {
-  const polls = () => world.forge.requests.filter(({ path }) => /\/issues\?state=all&sort=updated/.test(path)).length;
-  const enough = polls() + 25;
-  await world.until(() => polls() >= enough);
+  const enough = pollsOf(world) + 25;
+  await world.until(() => pollsOf(world) >= enough);
 }
 
 test('worktrees made at once all succeed while config.lock is held, with no stray branch', async () => {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { BOT, oneRoundOfChanges, OPERATOR, World, type IssueView } from '@org/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { cli, worldWith } from './setup.ts';
+import { pollsOf, cli, worldWith } from './setup.ts';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
 
@@ -197,8 +197,7 @@ test('D11 no step from pickup to ping waits for a poll', async () => {
   const issue = world.file();
   world.start();
   await world.until(() => issue.pings.length > 0);
-  const polls = world.forge.requests.filter(({ path }) => /\/issues\?state=all&sort=updated/.test(path));
-  expect(polls).toHaveLength(1);
+  expect(pollsOf(world)).toBe(1);
 });
 
 test('D11 a running daemon sees a new issue and its merge, and an idle one spends no quota', async () => {

@@ -116,3 +116,9 @@ export function inTurn(stage: string, ...scripts: Script[]): Script {
 export function runsGiven(issue: IssueView, text: string): RecordedRun[] {
   return issue.runs.filter(({ prompt }) => /# New comments\n([^]*?)\n# Your task/.exec(prompt)?.[1]?.includes(text));
 }
+
+/** How many polls have begun. Each reads the feed of issues. */
+export function pollsOf(world: World): number {
+  return world.forge.requests.filter(({ path, query }) => path.endsWith('/issues') && query.includes('sort=updated'))
+    .length;
+}
