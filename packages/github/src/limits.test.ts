@@ -48,6 +48,18 @@ test('a reply is measured after decompression', async () => {
   await expect(client.get('/rows', v.unknown())).rejects.toMatchObject(tooLarge('64 MiB'));
 });
 
+test('a compressed reply is read whole, and one that is cut short is no answer', async () => {
+  const rows = Array.from({ length: 20_000 }, (_, index) => `Grüße ${index}`);
+  const body = gzipSync(JSON.stringify(rows));
+  const client = await clientOf(({ url, headers }, response) => {
+    const status = headers['if-none-match'] ? 304 : 200;
+    response.writeHead(status, { ...JSON_TYPE, 'content-encoding': 'gzip', etag: '"1"' });
+    response.end(url === '/cut' ? body.subarray(0, -100) : body);
+  });
+  for (let read = 0; read < 2; read++) expect(await client.get('/rows', v.unknown())).toEqual(rows);
+  await expect(client.get('/cut', v.unknown())).rejects.toMatchObject({ failure: 'unreachable' });
+});
+
 test.each([
   { size: 1, limit: `${MAX_LIST_PAGES} pages` },
   { size: 8_000_000, limit: 'characters' },

@@ -29,6 +29,8 @@ export async function seedInReview(world: World, repo: Repo, count: number): Pro
   const base = await world.git(repo.gitDirectory, 'rev-parse', repo.defaultBranch);
   const issues = Array.from({ length: count }, (_, index) => new IssueView(world, repo, 2 * index + 1));
   const heads = commitTo(repo, issues, base);
+  // The forge lists the branches for each new pull request.
+  await world.git(repo.gitDirectory, 'pack-refs', '--all');
   const trees = (await world.git(repo.gitDirectory, 'rev-parse', ...heads.map((head) => `${head}^{tree}`))).split('\n');
   repo.labels.splice(0, Infinity, ...structuredClone(journey.labels));
   const author = world.settings['GITHUB_APP_ID'] ? `${APP}[bot]` : BOT;

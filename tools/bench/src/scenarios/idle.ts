@@ -48,7 +48,7 @@ function restart(options: RigOptions, target?: number): Promise<Result> {
     const requests = rig.takeRequests();
     const { charged, all } = trafficOf(requests);
     const figures = [
-      { name: 'Charged requests', value: charged, target, reference: 1519 },
+      { name: 'Charged requests', value: charged, target, reference: 'every issue' },
       { name: 'All requests', value: all },
       { name: 'Time of `serve --once`', value: seconds, unit: 's' },
       { name: 'Peak memory', value: rig.usage().peakMb, unit: 'MB' },
