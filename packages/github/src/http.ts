@@ -19,6 +19,7 @@ interface WholeResponse {
   readonly headers: Map<string, unknown>;
   readonly body: string;
   text(): Promise<string>;
+  arrayBuffer(): Promise<ArrayBufferLike>;
 }
 
 /** Stands in for `fetch`, which would cost the daemon 60 MB and twice the CPU. It follows no redirect. */
@@ -52,5 +53,12 @@ async function whole(url: string, response: IncomingMessage): Promise<WholeRespo
     chunks.push(chunk);
   }
   const body = Buffer.concat(chunks).toString();
-  return { url, status, headers: new Map(Object.entries(headers)), body, text: () => Promise.resolve(body) };
+  return {
+    url,
+    status,
+    headers: new Map(Object.entries(headers)),
+    body,
+    text: () => Promise.resolve(body),
+    arrayBuffer: () => Promise.resolve(new TextEncoder().encode(body).buffer),
+  };
 }

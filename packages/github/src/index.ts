@@ -7,3 +7,4 @@ export { failedWith, GitHubError, unlessGone, type GitHubFailure } from './error
 export { sameName } from './models.ts';
 export type { Account, Comment, InlineComment, IssueEvent, IssueRecord, Pull, Review } from './models.ts';
 export { GitHubRepository, type LabelDefinition } from './repository.ts';
+export { checkingWrites } from './write-check.ts';

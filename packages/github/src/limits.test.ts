@@ -60,6 +60,13 @@ test('a compressed reply is read whole, and one that is cut short is no answer',
   await expect(client.get('/cut', v.unknown())).rejects.toMatchObject({ failure: 'unreachable' });
 });
 
+test("a gateway's 429 is a rate limit, whatever the type of its body", async () => {
+  const client = await clientOf((_, response) => {
+    response.writeHead(429, { 'content-type': 'application/problem+json', 'retry-after': '5' }).end('{}');
+  });
+  await expect(client.get('/rows', v.unknown())).rejects.toMatchObject({ failure: 'rate_limited' });
+});
+
 test.each([
   { size: 1, limit: `${MAX_LIST_PAGES} pages` },
   { size: 8_000_000, limit: 'characters' },

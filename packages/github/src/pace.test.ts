@@ -4,6 +4,7 @@ import { fixedToken } from './credential.ts';
 import { GitHubRepository } from './repository.ts';
 import { pass, scenario } from './test/scenario.ts';
 import { Throttle } from './throttle.ts';
+import { checkingWrites } from './write-check.ts';
 
 /** Asks for all of these at once, on a clock that runs only when everything waits. */
 async function paced(methods: string[]) {
@@ -60,4 +61,24 @@ test('a paced client sends one request at a time, and stops at the end of its qu
   pass(90_000);
   await github.events(1);
   expect(statuses()).toEqual([200, 200, 200]);
+});
+
+test('a write is checked after its wait in the queue, and one that fails is not sent', async () => {
+  const { forge, repo } = await scenario();
+  const credential = fixedToken(forge.addUser('bot'));
+  const client = new GitHubClient({ apiUrl: forge.apiUrl, credential, paced: true, onPause() {} });
+  const github = new GitHubRepository(client, repo.slug);
+  // The claim holds when all are queued, and is lost once the first has landed.
+  const check = async () => {
+    if (repo.comments(1).length > 0) throw new Error('The claim is lost.');
+  };
+
+  const outcomes = await Promise.allSettled([
+    checkingWrites(check, () => github.createComment(1, 'First')),
+    checkingWrites(check, () => github.createComment(1, 'Too late')),
+    github.createComment(1, 'Unchecked'),
+  ]);
+  expect(outcomes[1]).toMatchObject({ reason: { message: 'The claim is lost.' } });
+  const comments = await checkingWrites(check, () => github.comments(1));
+  expect(comments.map(({ body }) => body)).toEqual(['First', 'Unchecked']);
 });

@@ -4,6 +4,7 @@ import { GitHubError, type GitHubFailure } from './errors.ts';
 import { leanFetch } from './http.ts';
 import { Moves } from './moves.ts';
 import { Throttle, type Headers } from './throttle.ts';
+import { unchecked, writeCheck, type WriteCheck } from './write-check.ts';
 
 const MAX_REDIRECTS = 3;
 
@@ -65,7 +66,8 @@ export class Transport {
     );
     if (url.origin !== this.#origin) throw new GitHubError('refused', `GitHub pointed to another host, ${url.host}.`);
 
-    const reply = await this.#throttle.run(request.method, () => this.#authenticated(request, url));
+    const check = request.method === 'GET' ? undefined : writeCheck();
+    const reply = await this.#throttle.run(request.method, () => this.#authenticated(request, url, check));
     if (reply.status < 300 || reply.status === 304 || (request.wantsLocation && reply.status === 302)) return reply;
 
     // With the same method, since a POST that is repeated as a GET would pass for a success.
@@ -81,13 +83,18 @@ export class Transport {
   }
 
   /** A request that got a 401 was not applied, so even a write is safe to send again with a new token. */
-  async #authenticated(request: Request, url: URL): Promise<Reply> {
+  async #authenticated(request: Request, url: URL, check?: WriteCheck): Promise<Reply> {
     const { credential } = this.options;
-    const token = await credential.token();
+    const clearedToken = async (): Promise<string> => {
+      const token = await unchecked(() => credential.token());
+      await check?.();
+      return token;
+    };
+    const token = await clearedToken();
     const reply = await this.#exchange(request, url, token);
     if (reply.status !== 401 || !credential.discard) return reply;
     credential.discard(token);
-    return this.#exchange(request, url, await credential.token());
+    return this.#exchange(request, url, await clearedToken());
   }
 
   async #exchange({ method, body, etag }: Request, url: URL, token: string): Promise<Reply> {

@@ -1,4 +1,4 @@
-import { failedWith } from '@org/github';
+import { checkingWrites, failedWith } from '@org/github';
 import type { HostFiles } from '../host-files.ts';
 import { NotYet } from '../not-yet.ts';
 
@@ -58,7 +58,8 @@ export class OwnWrites {
     const before = this.expected;
     this.#remember(before, true);
     try {
-      const result = await write();
+      // A push has only the check above. A request may wait long in the paced queue, so it is checked again.
+      const result = await (this.confirmClaim ? checkingWrites(this.confirmClaim, write) : write());
       this.#remember({ ...before, ...shows?.(result, before) }, false);
       return result;
     } catch (error) {
