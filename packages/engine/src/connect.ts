@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Sibling } from '@org/registry';
 import { HostLedger } from './jobs/host-ledger.ts';
+import { formerLabelsOf } from './plugins/unknown-stage.ts';
 import type { Repository, RepositorySetup } from './repository.ts';
 import { RemoteBranches } from './snapshot/remote-branches.ts';
 
@@ -36,6 +37,7 @@ export class Connections {
         .filter((other) => other !== setup && (isPrivate || this.#public.has(other)))
         .map((other) => ({ slug: other.slug, baseBranch: other.baseBranch, clone: other.clone.options.directory }));
     const root = hostRootOf(setup);
+    const hostDirectory = join(root, String(id));
     return {
       ...setup,
       self,
@@ -43,7 +45,8 @@ export class Connections {
       branches,
       deliveries: new Set(),
       ledger: new HostLedger(join(root, 'ledger')),
-      hostDirectory: join(root, String(id)),
+      hostDirectory,
+      formerLabels: formerLabelsOf(hostDirectory, setup.registry),
     };
   }
 }

@@ -56,7 +56,7 @@ async function obstacleTo(claimed: ClaimedIssue): Promise<Verdict | undefined> {
   if (isHeld(reading.record)) return waits('it is held', 'Remove its `paused` or `backlog` label.');
   if (reading.record.open && !(await labelCounts(claimed)))
     return waits(NOT_VOUCHED_FOR, 'Have somebody on the allowlist label it `workflow:decomposing`.');
-  const unknown = unknownStageOf(repo, reading.record);
+  const unknown = unknownStageOf(repo, reading.record, state);
   if (unknown) return waits(`no loaded plugin has the stage ${unknown}`, 'Load its plugin, or swap the label.');
   if (damage) return waits('its state cannot be read', 'Repair the hidden state comment.');
 

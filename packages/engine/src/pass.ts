@@ -41,7 +41,7 @@ export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcom
   await mendCheckout(claimed);
   await respellLabel(claimed);
   if (!(await labelCounts(claimed))) return ignore(claimed);
-  const unknown = claimed.reading.record.open && unknownStageOf(claimed.repo, claimed.reading.record);
+  const unknown = claimed.reading.record.open && unknownStageOf(claimed.repo, claimed.reading.record, claimed.state);
   if (unknown) {
     await announceUnknownStage(claimed, unknown);
     return waitFor(claimed, { ...wait(`no loaded plugin has the stage ${unknown}`), onPerson: true });

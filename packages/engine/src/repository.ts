@@ -35,6 +35,8 @@ export interface Repository extends RepositorySetup {
   /** Where this host keeps claims, spooled runs and the memory of its own writes. */
   readonly hostDirectory: string;
   readonly ledger: HostLedger;
+  /** The labels of stages that were served here once, and are not loaded now. */
+  readonly formerLabels: readonly string[];
   readonly branches: RemoteBranches;
   /** Events that sinks have not finished with. */
   readonly deliveries: Set<Promise<void>>;

@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { failedWith } from '@org/github';
 import { tryClaim, type Claim, type Outcome, type Turn } from '@org/scheduler';
@@ -12,6 +11,7 @@ import { Spool } from './jobs/spool.ts';
 import { NotYet } from './not-yet.ts';
 import { OutOfReach } from './out-of-reach.ts';
 import { runPass } from './pass.ts';
+import { rememberStages } from './plugins/unknown-stage.ts';
 import type { Repository } from './repository.ts';
 import { POLL_INTERVAL } from './settings.ts';
 import { isHeld } from './snapshot/labels.ts';
@@ -35,7 +35,8 @@ export class ServedRepository {
   static async start(repo: Repository, hint: (issue: number) => void): Promise<ServedRepository> {
     const labels = await repo.github.labels();
     await checkFirstStart(repo, labels);
-    mkdirSync(repo.hostDirectory, { recursive: true, mode: 0o700 });
+    // This also makes the host's folder, whose presence says that the first start is over.
+    rememberStages(repo);
     await bootstrapLabels(repo, labels);
     return new ServedRepository(repo, hint);
   }

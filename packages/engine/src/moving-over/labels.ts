@@ -2,7 +2,6 @@ import { sameName, type IssueRecord } from '@org/github';
 import type { PlacedStage } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { relabel } from '../journal/relabel.ts';
-import { unknownStageOf } from '../plugins/unknown-stage.ts';
 import type { Repository } from '../repository.ts';
 import { bareSpelling, workflowLabels } from '../snapshot/labels.ts';
 import { readState } from '../state-comment.ts';
@@ -10,7 +9,7 @@ import { isPredecessors } from '../state.ts';
 
 /** The stages that an issue's labels would name without their prefix. Beside a stage that we lack, they name none. */
 export function bareStages(repo: Repository, record: IssueRecord): PlacedStage[] {
-  if (unknownStageOf(repo, record)) return [];
+  if (record.labels.some((name) => bareSpelling(name.toLowerCase()) && !repo.registry.stageOf(name))) return [];
   return repo.registry.stages.filter(({ label }) =>
     record.labels.some((name) => sameName(name, bareSpelling(label) ?? '')),
   );
