@@ -92,6 +92,7 @@ test('GC-3 GC-4 GC-5 GC-6 OBS-4 only what is ended, accounted for and untouched 
       repo: 'acme/app',
       issue: issues[index]?.number,
       outcome: index < 2 ? 'cleaned' : 'retained',
+      branch: issues[index]?.branch,
       reason,
       ts: expect.any(String),
     })),
