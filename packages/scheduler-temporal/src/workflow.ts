@@ -25,7 +25,7 @@ import {
 } from './protocol.ts';
 
 /** Small, since a host that takes the workflow over must replay its history. */
-const MAX_EVENTS = 500;
+const MAX_EVENTS = 200;
 const MAX_BYTES = 4 * 2 ** 20;
 
 /** The fleet's one workflow. It runs on whichever host Temporal picks, and its clock is the server's. */

@@ -134,17 +134,17 @@ test('the history stays short under load, and an idle host sends only heartbeats
   let passes = 0;
   const scheduler = await joined('busy', async () => (passes++, REST), limits(1));
   void scheduler.lead('load', quietPoller());
-  for (let issue = 1; issue <= 70; issue++) {
+  for (let issue = 1; issue <= 40; issue++) {
     scheduler.hint({ repo: 'load', issue });
     await scheduler.idle();
   }
-  expect(passes).toBe(70);
+  expect(passes).toBe(40);
 
   const idleFrom = new Date().toISOString();
   await sleep(LEASE_MS);
   const histories = (await temporal.histories()) as { eventTime: string; eventType: string }[][];
   expect(histories.length).toBeGreaterThan(1);
-  expect(Math.max(...histories.map(({ length }) => length))).toBeLessThan(600);
+  expect(Math.max(...histories.map(({ length }) => length))).toBeLessThan(300);
   const idle = histories
     .flat()
     .filter(({ eventTime }) => eventTime > idleFrom)

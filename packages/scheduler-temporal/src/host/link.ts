@@ -20,8 +20,9 @@ import { causeOf, clientFor, CONNECT_TIMEOUT_MS, unusable } from '../server.ts';
 import type { FleetLog, FleetOptions } from './options.ts';
 
 const RESTART_MS = 1000;
-/** How long a host that dies in the middle of a workflow task holds up the others. It must cover a replay. */
-const TASK_TIMEOUT_MS = 4000;
+/** How long a host that dies in the middle of a workflow task holds up the others. It must cover a replay on a busy host. */
+const SHORTEST_TASK_MS = 4000;
+const LONGEST_TASK_MS = 20_000;
 /** A worker cannot finish shutting down while the server is away. */
 const CLOSE_PATIENCE_MS = 2000;
 
@@ -103,7 +104,7 @@ export class Link {
         workflowId: server.fleet,
         taskQueue: this.#taskQueue,
         args: [leaseMs],
-        workflowTaskTimeout: TASK_TIMEOUT_MS,
+        workflowTaskTimeout: Math.round(Math.min(Math.max(leaseMs / 6, SHORTEST_TASK_MS), LONGEST_TASK_MS)),
       });
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
