@@ -6,6 +6,7 @@ import { cli } from './setup.ts';
 test('CONV-2 a fault at any write of a question does no harm', LONG, async () => {
   const harms = await harmsOf({
     cli,
+    sparedSettles: 0,
     script: designer,
     async play(world) {
       const issue = world.file({ labels: ['question'] });
@@ -23,6 +24,7 @@ test('CONV-2 a fault at any write of a question does no harm', LONG, async () =>
 test('CONV-5 a fault at any write of a discussion does no harm', LONG, async () => {
   const harms = await harmsOf({
     cli,
+    sparedSettles: 0,
     script: designer,
     async play(world) {
       const issue = world.file({ labels: ['discussion'] });

@@ -6,7 +6,8 @@ import { factsOf, type ConversationFacts } from './facts.ts';
 /** A run of the decomposer in the issue's worktree, in the conversation's own session. */
 export async function turn(issue: Issue, stage: 'question' | 'discussion', prompt: string): Promise<AgentJob> {
   const checkout = await issue.git.checkout();
-  const found = factsOf(issue).conversation ?? { tip: checkout.head, loose: looseIn(checkout) };
+  const tip = (await issue.git.hasUnpublished()) ? checkout.head : undefined;
+  const found = factsOf(issue).conversation ?? { tip, loose: looseIn(checkout) };
   const record: ConversationFacts = { conversation: { ...found, stage } };
   const task = { role: 'decomposer', session: stage, inWorktree: true, judgesCheckout: true, prompt } as const;
   return job.agent('replied', { ...task, record });

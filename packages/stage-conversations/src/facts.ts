@@ -2,7 +2,7 @@ import { fact, type FactsOf, type Issue } from '@org/registry';
 import * as v from 'valibot';
 
 export const conversationFacts = {
-  /** Stands from a conversation's first run until work begins. It found the commits up to `tip`, and the `loose` files. */
+  /** Stands from a conversation's first run until work begins. It found the unpushed commits up to `tip`, and the `loose` files. */
   conversation: v.object({
     stage: v.picklist(['question', 'discussion']),
     tip: v.optional(fact.sha),
