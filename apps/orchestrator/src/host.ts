@@ -85,7 +85,7 @@ export function redactorFor(
   ]);
 }
 
-export function secretsOf(settings: Settings, declared: readonly Setting[]): string[] {
+function secretsOf(settings: Settings, declared: readonly Setting[]): string[] {
   const passed = settings.ifValid(PASS_ENV) ?? [];
   const names = [...passed, ...declared.map(({ name }) => name)];
   return secretsIn(settings.variables, (name) => names.includes(name));

@@ -2,7 +2,7 @@ import type { Card } from '@org/telemetry';
 import type { ClaimedIssue } from './claimed-issue.ts';
 import { observe } from './events.ts';
 import { waysOut } from './parks.ts';
-import { isAllowed, isSelf } from './repository.ts';
+import { isAllowed, isSelf, type Repository } from './repository.ts';
 import { isHeld } from './snapshot/labels.ts';
 import { parkNamed } from './snapshot/snapshot.ts';
 import { parkOf } from './state.ts';
@@ -44,7 +44,12 @@ export function show(claimed: ClaimedIssue, activity: Activity): void {
   const { repo, number, reading } = claimed;
   const isOurs =
     !reading.record.isPull && (reading.stage.label !== null || claimed.hasState || activity.status === 'needs_you');
-  observe(repo, (observer) => (isOurs ? observer.show(cardOf(claimed, activity)) : observer.drop(repo.slug, number)));
+  if (isOurs) observe(repo, (observer) => observer.show(cardOf(claimed, activity)));
+  else hide(repo, number);
+}
+
+export function hide(repo: Repository, issue: number): void {
+  observe(repo, (observer) => observer.drop(repo.slug, issue));
 }
 
 function ignoredPeople({ repo, reading: { comments, pull } }: ClaimedIssue): string[] {

@@ -84,8 +84,9 @@ export function withPark(claimed: ClaimedIssue, decided: Plan, terms: ParkTerms,
 
 /** The run whose result is being dealt with, if there is one. */
 function runBehind({ state, files }: ClaimedIssue): Record<string, unknown> {
-  const { request, result } = (state.job && new Spool(files).read(state.job.id)) ?? {};
-  if (request?.kind !== 'agent' || result?.kind !== 'agent') return {};
+  const run = state.job && new Spool(files).finishedRun(state.job.id);
+  if (!run) return {};
+  const { request, result } = run;
   return { agent_role: request.role, session_id: result.exit.sessionId, exit_code: result.exit.exitCode };
 }
 

@@ -1,10 +1,9 @@
 import { plan, wait, type Wait } from '@org/registry';
 import type { Outcome, Turn } from '@org/scheduler';
-import { show } from './card.ts';
+import { hide, show } from './card.ts';
 import type { ClaimedIssue } from './claimed-issue.ts';
 import { announceDamage } from './damage.ts';
 import { decide } from './decide.ts';
-import { observe } from './events.ts';
 import { Failures } from './failures.ts';
 import { mendCheckout } from './jobs/move-checkout.ts';
 import { setAsideOvertakenWork, warnOfOtherHost } from './jobs/returning-host.ts';
@@ -134,7 +133,7 @@ async function carryOut(claimed: ClaimedIssue, journal: Journal): Promise<void> 
 
 function ignore(claimed: ClaimedIssue): Outcome {
   if (claimed.hasState) return rest(claimed, NOT_VOUCHED_FOR);
-  observe(claimed.repo, (observer) => observer.drop(claimed.repo.slug, claimed.number));
+  hide(claimed.repo, claimed.number);
   return { kind: 'rest' };
 }
 

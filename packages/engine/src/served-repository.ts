@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { failedWith } from '@org/github';
 import { tryClaim, type Claim, type Outcome, type Turn } from '@org/scheduler';
 import { bootstrapLabels } from './bootstrap-labels.ts';
-import { show } from './card.ts';
+import { hide, show } from './card.ts';
 import { ClaimedIssue } from './claimed-issue.ts';
-import { messageOf, observe } from './events.ts';
+import { messageOf } from './events.ts';
 import { HostFiles } from './host-files.ts';
 import { setAsideOvertakenWork } from './jobs/returning-host.ts';
 import { Spool } from './jobs/spool.ts';
@@ -112,7 +112,7 @@ export class ServedRepository {
       this.#failures.delete(issue);
       if (reach.kind === 'gone') {
         claimed?.files.removeAll();
-        observe(this.repo, (observer) => observer.drop(this.repo.slug, issue));
+        hide(this.repo, issue);
       } else if (claimed?.wasRead) show(claimed, { status: 'needs_you', why: 'its conversation is locked' });
       // A locked issue stays watched, so that the unlocking of its pull request is noticed too.
       const note: Sighting = { live: reach.kind === 'locked' && reach.open, pull: claimed?.state.pr_number };

@@ -21,9 +21,10 @@ const USED_UP: Change = { unset: ['resuming', 'waived_limit'] };
 export function accountFor(claimed: ClaimedIssue): Carried {
   const { state } = claimed;
   if (!state.job) return NOTHING;
-  const { request, result } = new Spool(claimed.files).read(state.job.id) ?? {};
+  const run = new Spool(claimed.files).finishedRun(state.job.id);
   const closed = { unset: ['job'] };
-  if (request?.kind !== 'agent' || result?.kind !== 'agent') return { changes: [closed], events: [] };
+  if (!run) return { changes: [closed], events: [] };
+  const { request, result } = run;
   const { exit, seconds, pause, findings } = result;
   const { change, event } = usageOf(claimed, request, exit, seconds);
   const wasRefused = pause !== undefined || exit.failure?.class === 'transient';

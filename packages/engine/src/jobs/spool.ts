@@ -67,6 +67,12 @@ export class Spool {
     return this.files.read(PREFIX + id) as Spooled | undefined;
   }
 
+  /** Nothing unless the job is an agent's, and has a result. */
+  finishedRun(id: string): { readonly request: AgentRequest; readonly result: AgentResult } | undefined {
+    const { request, result } = this.read(id) ?? {};
+    return request?.kind === 'agent' && result?.kind === 'agent' ? { request, result } : undefined;
+  }
+
   write(id: string, spooled: Spooled): void {
     this.files.write(PREFIX + id, spooled, { fsync: spooled.result !== undefined });
   }
