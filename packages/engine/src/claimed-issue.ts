@@ -11,8 +11,8 @@ import {
 } from '@org/pinned-state';
 import type { WorkflowEvent } from '@org/registry';
 import type { Fleet } from '@org/scheduler';
-import type { Log } from '@org/telemetry';
-import { emit, messageOf, roundsFor } from './events.ts';
+import { messageOf, type Log } from '@org/telemetry';
+import { emit, roundsFor } from './operator/events.ts';
 import { HostFiles } from './host-files.ts';
 import { branchOf, worktreePath } from './names.ts';
 import { NotYet } from './not-yet.ts';

@@ -1,7 +1,7 @@
 export { corePlugin } from './core-plugin.ts';
-export { serve, type DaemonOptions, type Wake } from './daemon.ts';
+export { serve, type DaemonOptions, type Wake } from './serving/daemon.ts';
 export { programOf } from './jobs/execute.ts';
-export type { Observer, RunStart, RunWatch } from './observer.ts';
+export type { Observer, RunStart, RunWatch } from './operator/observer.ts';
 export type { RepositorySetup } from './repository.ts';
 export {
   AGENT_SPECS,
@@ -16,8 +16,8 @@ export {
 } from './settings.ts';
 export { cleanUp } from './maintenance/maintenance.ts';
 export type { Swept } from './maintenance/sweep.ts';
-export { explain, type Explanation } from './explain.ts';
+export { explain, type Explanation } from './operator/explain.ts';
 export { containAsync } from './plugins/contain.ts';
 export { guarded } from './plugins/guarded.ts';
 export { wouldStart, type Outlook } from './trust/first-start.ts';
-export { tryOut, type TriedStep } from './try-out.ts';
+export { tryOut, type TriedStep } from './operator/try-out.ts';

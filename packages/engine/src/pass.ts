@@ -1,8 +1,7 @@
 import { plan, wait, type Wait } from '@org/registry';
 import type { Outcome, Turn } from '@org/scheduler';
-import { hide, show } from './card.ts';
+import { hide, show } from './operator/card.ts';
 import type { ClaimedIssue } from './claimed-issue.ts';
-import { announceDamage } from './damage.ts';
 import { decide } from './decide.ts';
 import { Failures } from './failures.ts';
 import { mendCheckout } from './jobs/move-checkout.ts';
@@ -14,40 +13,36 @@ import { beginPlan } from './journal/begin.ts';
 import { withdrawDuplicates } from './journal/comment.ts';
 import { finishJournal } from './journal/journal.ts';
 import { respellLabel } from './moving-over/labels.ts';
-import { announceUnknownStage, unknownStageOf } from './plugins/unknown-stage.ts';
+import { interruptionOf, NOT_VOUCHED_FOR, obstacleTo, type Obstacle } from './obstacles.ts';
 import { Slot } from './slot.ts';
 import { isHeld } from './snapshot/labels.ts';
 import type { Journal } from './state.ts';
 import { markPull } from './trust/mark-pull.ts';
-import { labelCounts, NOT_VOUCHED_FOR } from './trust/outsiders.ts';
 
 /** Far more than a journey from pickup to ping takes. It stops a faulty stage from writing without end. */
 const MAX_STEPS_BETWEEN_JOBS = 40;
 
 const STALE_AFTER_MS = 5000;
 
-const STOPPED = 'the daemon was stopped';
+const STOPPED = wait('the daemon was stopped');
 
 /** Takes an issue as far as it can go without waiting. It acts on what it reads, never on what woke it. */
 export async function runPass(claimed: ClaimedIssue, turn: Turn): Promise<Outcome> {
   const spool = new Spool(claimed.files);
   await spool.reapLeftovers();
   await claimed.read();
-  if (isHeld(claimed.reading.record)) return rest(claimed, 'it is held');
-  if (claimed.reading.record.isPull) return markPull(claimed).then(() => ({ kind: 'rest' }));
-  const { work_host: host } = claimed.state;
-  if (host && host !== claimed.repo.host && (await claimed.fleet?.isUp(host))) return { kind: 'elsewhere', host };
-  await mendCheckout(claimed);
-  await respellLabel(claimed);
-  if (!(await labelCounts(claimed))) return ignore(claimed);
-  const unknown = claimed.reading.record.open && unknownStageOf(claimed.repo, claimed.reading.record, claimed.state);
-  if (unknown) {
-    await announceUnknownStage(claimed, unknown);
-    return waitFor(claimed, { ...wait(`no loaded plugin has the stage ${unknown}`), onPerson: true });
+  if (!isHeld(claimed.reading.record)) {
+    if (claimed.reading.record.isPull) return markPull(claimed).then(() => ({ kind: 'rest' }));
+    const { work_host: host } = claimed.state;
+    if (host && host !== claimed.repo.host && (await claimed.fleet?.isUp(host))) return { kind: 'elsewhere', host };
+    await mendCheckout(claimed);
+    await respellLabel(claimed);
   }
+  const obstacle = await obstacleTo(claimed);
+  if (obstacle) return standStill(claimed, obstacle);
   await setAsideOvertakenWork(claimed);
   warnOfOtherHost(claimed);
-  if (!claimed.damage) await withdrawDuplicates(claimed);
+  await withdrawDuplicates(claimed);
 
   const slot = new Slot(turn);
   const outcome = await takeSteps(claimed, slot).finally(() => slot.leaveToScheduler());
@@ -76,13 +71,9 @@ async function takeSteps(claimed: ClaimedIssue, slot: Slot): Promise<Outcome> {
 }
 
 async function takeStep(claimed: ClaimedIssue, slot: Slot): Promise<Outcome | 'again' | 'ran a job'> {
-  const { record, stage } = claimed.reading;
-  if (claimed.signal.aborted) return rest(claimed, STOPPED);
-  if (isHeld(record)) return rest(claimed, 'it is held');
-  if (claimed.damage) {
-    if (record.open && !stage.traits.terminal) await announceDamage(claimed, claimed.damage);
-    return rest(claimed, 'its state cannot be read');
-  }
+  if (claimed.signal.aborted) return waitFor(claimed, STOPPED);
+  const interruption = interruptionOf(claimed);
+  if (interruption) return standStill(claimed, interruption);
   if (claimed.state.journal) {
     await carryOut(claimed, claimed.state.journal);
     return 'again';
@@ -106,9 +97,9 @@ async function takeStep(claimed: ClaimedIssue, slot: Slot): Promise<Outcome | 'a
   }
   // A fleet's answer can be long in coming, and meanwhile the issue may have been paused or closed.
   if (performance.now() - asked > STALE_AFTER_MS) return claimed.read().then(() => 'again');
-  const obstacle = await runJob(claimed, action, carried).finally(() => slot.releaseSoon());
-  if (claimed.signal.aborted) return rest(claimed, STOPPED);
-  if (obstacle) await beginPlan(claimed, obstacle, carried);
+  const instead = await runJob(claimed, action, carried).finally(() => slot.releaseSoon());
+  if (claimed.signal.aborted) return waitFor(claimed, STOPPED);
+  if (instead) await beginPlan(claimed, instead, carried);
   return 'ran a job';
 }
 
@@ -131,14 +122,11 @@ async function carryOut(claimed: ClaimedIssue, journal: Journal): Promise<void> 
   await claimed.read();
 }
 
-function ignore(claimed: ClaimedIssue): Outcome {
-  if (claimed.hasState) return rest(claimed, NOT_VOUCHED_FOR);
+async function standStill(claimed: ClaimedIssue, obstacle: Obstacle): Promise<Outcome> {
+  await obstacle.announce?.();
+  if (obstacle !== NOT_VOUCHED_FOR || claimed.hasState) return waitFor(claimed, obstacle);
   hide(claimed.repo, claimed.number);
   return { kind: 'rest' };
-}
-
-function rest(claimed: ClaimedIssue, why: string): Outcome {
-  return waitFor(claimed, wait(why));
 }
 
 function waitFor(claimed: ClaimedIssue, { why, until, brief, onPerson }: Wait): Outcome {

@@ -4,7 +4,7 @@ import { sameName, type Account, type GitHubRepository } from '@org/github';
 import type { Registry, Sibling } from '@org/registry';
 import type { Log, Redact } from '@org/telemetry';
 import type { HostLedger } from './jobs/host-ledger.ts';
-import type { Observer } from './observer.ts';
+import type { Observer } from './operator/observer.ts';
 import { ALLOWED_ISSUE_AUTHORS } from './settings.ts';
 import type { RemoteBranches } from './snapshot/remote-branches.ts';
 

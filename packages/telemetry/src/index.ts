@@ -5,3 +5,4 @@ export type { Card } from './card.ts';
 export { LiveFile, livePath, type LiveLine } from './live-steps.ts';
 export { readHealth, writeHealth, type Health, type RepositoryHealth } from './health.ts';
 export { asTheyStand } from './standing.ts';
+export { messageOf } from './message-of.ts';

@@ -42,11 +42,10 @@ export async function setAsideOvertakenWork(claimed: ClaimedIssue): Promise<void
     claimed.log.warn(`${host} has carried this issue on. The files that were loose here are kept in ${kept}.`);
   }
   await tearDown(claimed, worktree);
-  await worktree.remove();
+  await deleteWorkspace(claimed, worktree);
   git.forgetCheckout();
   const { head: tip } = await git.checkout();
   if (tip) await worktree.deleteBranch(tip);
-  await deleteWorkspace(claimed, worktree);
   git.forgetCheckout();
 }
 

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { Script } from 'node:vm';
-import { messageOf } from '../events.ts';
+import { messageOf } from '@org/telemetry';
 
 /** While a plugin computes without awaiting, nothing else runs, so it gets far less time for that. */
 const LONGEST_BLOCK_MS = 5000;

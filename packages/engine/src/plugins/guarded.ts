@@ -3,7 +3,7 @@ import { GitError } from '@org/git';
 import { GitHubError } from '@org/github';
 import { codeBlock, inlineCode, paragraphs } from '@org/prompts';
 import { plan, type Backend, type Checkout, type Decider, type Issue, type Park, type Plugin } from '@org/registry';
-import { messageOf } from '../events.ts';
+import { messageOf } from '@org/telemetry';
 import { NotYet } from '../not-yet.ts';
 import { PLUGIN_TIMEOUT } from '../settings.ts';
 import { claimBehind, type Snapshot } from '../snapshot/snapshot.ts';

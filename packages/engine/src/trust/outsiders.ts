@@ -12,8 +12,6 @@ import { only, type Step } from '../step.ts';
 const EVENT_LAG_MS = 60_000;
 const REASON = 'outsider_edit';
 
-export const NOT_VOUCHED_FOR = 'nobody on the allowlist has filed it or given it a workflow label';
-
 export const outsiderParks: Readonly<Record<string, Park>> = {
   [REASON]: {
     summary:

@@ -1,15 +1,13 @@
 import type { Effect, Plan } from '@org/registry';
 import type { Card } from '@org/telemetry';
 import { cardOf, type Activity } from './card.ts';
-import { ClaimedIssue } from './claimed-issue.ts';
-import { Connections } from './connect.ts';
-import { decide } from './decide.ts';
-import { HostFiles } from './host-files.ts';
-import { Spool } from './jobs/spool.ts';
-import { unknownStageOf } from './plugins/unknown-stage.ts';
-import type { RepositorySetup } from './repository.ts';
-import { isHeld } from './snapshot/labels.ts';
-import { labelCounts, NOT_VOUCHED_FOR } from './trust/outsiders.ts';
+import { ClaimedIssue } from '../claimed-issue.ts';
+import { Connections } from '../connect.ts';
+import { decide } from '../decide.ts';
+import { HostFiles } from '../host-files.ts';
+import { Spool } from '../jobs/spool.ts';
+import { obstacleTo } from '../obstacles.ts';
+import type { RepositorySetup } from '../repository.ts';
 
 export interface Explanation {
   readonly card: Card;
@@ -46,20 +44,18 @@ export async function explain(setup: RepositorySetup, number: number): Promise<E
   const claimed = new ClaimedIssue(repo, number, new AbortController().signal, undefined, files);
   await claimed.read();
   if (claimed.reading.record.isPull) throw new Error(`#${number} is a pull request. Ask about its issue.`);
-  const { next = [], moves, ...activity } = (await obstacleTo(claimed)) ?? (await nextFor(claimed));
+  const { next = [], moves, ...activity } = await verdictOn(claimed);
   return { card: cardOf(claimed, activity), description: claimed.reading.stage.description, next, moves };
 }
 
-async function obstacleTo(claimed: ClaimedIssue): Promise<Verdict | undefined> {
-  const { repo, reading, state, damage, files } = claimed;
-  const waits = (why: string, moves: string): Verdict => ({ status: 'waiting', why, moves });
-  if (isHeld(reading.record)) return waits('it is held', 'Remove its `paused` or `backlog` label.');
-  if (reading.record.open && !(await labelCounts(claimed)))
-    return waits(NOT_VOUCHED_FOR, 'Have somebody on the allowlist label it `workflow:decomposing`.');
-  const unknown = unknownStageOf(repo, reading.record, state);
-  if (unknown) return waits(`no loaded plugin has the stage ${unknown}`, 'Load its plugin, or swap the label.');
-  if (damage) return waits('its state cannot be read', 'Repair the hidden state comment.');
+async function verdictOn(claimed: ClaimedIssue): Promise<Verdict> {
+  const obstacle = await obstacleTo(claimed);
+  if (obstacle)
+    return { status: 'waiting', why: obstacle.why, moves: claimed.reading.record.open ? obstacle.moves : undefined };
+  return runningJob(claimed) ?? nextFor(claimed);
+}
 
+function runningJob({ state, files }: ClaimedIssue): Verdict | undefined {
   const spooled = state.job && new Spool(files).read(state.job.id);
   if (spooled?.phase !== 'running') return undefined;
   const { request } = spooled;

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Pass, Scheduler } from '@org/scheduler';
 import { Admission } from './admission.ts';
-import { Connections } from './connect.ts';
+import { Connections } from '../connect.ts';
 import { keepTrying, type Serving } from './keep-trying.ts';
-import { Maintenance } from './maintenance/maintenance.ts';
+import { Maintenance } from '../maintenance/maintenance.ts';
 import { pollerOf } from './poller.ts';
-import type { RepositorySetup } from './repository.ts';
+import type { RepositorySetup } from '../repository.ts';
 import { ServedRepository } from './served-repository.ts';
 
 const OWN_FILES_EVERY_MS = 5 * 60_000;

@@ -1,6 +1,7 @@
 import type { Base } from '@org/registry';
-import { emit, messageOf } from './events.ts';
-import type { Repository } from './repository.ts';
+import { messageOf } from '@org/telemetry';
+import { emit } from '../operator/events.ts';
+import type { Repository } from '../repository.ts';
 
 /** Shows a new tip of the base to the plugins that describe it. One that fails is logged, and changes nothing else. */
 export async function survey(repo: Repository, sha: string): Promise<void> {

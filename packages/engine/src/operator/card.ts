@@ -1,11 +1,11 @@
 import type { Card } from '@org/telemetry';
-import type { ClaimedIssue } from './claimed-issue.ts';
+import type { ClaimedIssue } from '../claimed-issue.ts';
 import { observe } from './events.ts';
-import { waysOut } from './parks.ts';
-import { isAllowed, isSelf, type Repository } from './repository.ts';
-import { isHeld } from './snapshot/labels.ts';
-import { parkNamed } from './snapshot/snapshot.ts';
-import { parkOf } from './state.ts';
+import { waysOut } from '../parks.ts';
+import { isAllowed, isSelf, type Repository } from '../repository.ts';
+import { isHeld } from '../snapshot/labels.ts';
+import { parkNamed } from '../snapshot/snapshot.ts';
+import { parkOf } from '../state.ts';
 
 export type Activity = Pick<Card, 'status' | 'why' | 'running'>;
 

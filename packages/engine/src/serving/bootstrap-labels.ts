@@ -1,8 +1,8 @@
 import { failedWith, sameName, type GitHubClient, type LabelDefinition } from '@org/github';
-import { messageOf } from './events.ts';
-import { bareStages, isLeftByPredecessor } from './moving-over/labels.ts';
-import type { Repository } from './repository.ts';
-import { bareSpelling } from './snapshot/labels.ts';
+import { messageOf } from '@org/telemetry';
+import { bareStages, isLeftByPredecessor } from '../moving-over/labels.ts';
+import type { Repository } from '../repository.ts';
+import { bareSpelling } from '../snapshot/labels.ts';
 
 /** GitHub allows 500 creations an hour, which the labels of many new repositories must not take from the work. */
 const REPOSITORIES_AT_ONCE = 6;

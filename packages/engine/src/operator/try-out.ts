@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { VERIFY_COMMANDS, VERIFY_TIMEOUT } from '@org/delivery';
 import type { CommandStep } from '@org/registry';
-import { ClaimedIssue } from './claimed-issue.ts';
-import { Connections } from './connect.ts';
-import { executeCommands } from './jobs/execute.ts';
-import { scratchOf } from './jobs/workspace.ts';
-import type { RepositorySetup } from './repository.ts';
-import { WORKTREE_HOOK_TIMEOUT, WORKTREE_SETUP_COMMANDS, WORKTREE_TEARDOWN_COMMANDS } from './settings.ts';
+import { ClaimedIssue } from '../claimed-issue.ts';
+import { Connections } from '../connect.ts';
+import { executeCommands } from '../jobs/execute.ts';
+import { scratchOf } from '../jobs/workspace.ts';
+import type { RepositorySetup } from '../repository.ts';
+import { WORKTREE_HOOK_TIMEOUT, WORKTREE_SETUP_COMMANDS, WORKTREE_TEARDOWN_COMMANDS } from '../settings.ts';
 
 /** With the setting that the command is from. */
 export type TriedStep = CommandStep & { readonly setting: string };

@@ -1,7 +1,8 @@
 import { timestamp, type SinkContext, type WorkflowEvent } from '@org/registry';
+import { messageOf } from '@org/telemetry';
 import type { Observer } from './observer.ts';
-import type { Repository, RepositorySetup } from './repository.ts';
-import type { EngineState } from './state.ts';
+import type { Repository, RepositorySetup } from '../repository.ts';
+import type { EngineState } from '../state.ts';
 
 /** Hands an event to every sink. A sink that fails is logged, and changes nothing else. */
 export function emit(repo: Repository, issue: number, event: WorkflowEvent, title?: string): void {
@@ -37,8 +38,4 @@ export function observe<T>(repo: RepositorySetup, tell: (observer: Observer) => 
     repo.log.channel('events').warn(`Something was not recorded: ${messageOf(error)}`);
     return undefined;
   }
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

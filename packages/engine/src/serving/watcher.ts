@@ -1,14 +1,14 @@
 import { ChangeFeed, sameName, type IssueRecord } from '@org/github';
-import { HostFiles } from './host-files.ts';
+import { HostFiles } from '../host-files.ts';
 import { Kinship } from './kinship.ts';
-import { bareStages } from './moving-over/labels.ts';
-import { unknownStageOf } from './plugins/unknown-stage.ts';
-import { isAllowed, type Repository } from './repository.ts';
-import { DEPENDENCY_POLL_EVERY_N_TICKS, SWEEP_EVERY_N_TICKS } from './settings.ts';
-import { bareSpelling, workflowLabels } from './snapshot/labels.ts';
-import { standingOf } from './snapshot/relatives.ts';
+import { bareStages } from '../moving-over/labels.ts';
+import { unknownStageOf } from '../plugins/unknown-stage.ts';
+import { isAllowed, type Repository } from '../repository.ts';
+import { DEPENDENCY_POLL_EVERY_N_TICKS, SWEEP_EVERY_N_TICKS } from '../settings.ts';
+import { bareSpelling, workflowLabels } from '../snapshot/labels.ts';
+import { standingOf } from '../snapshot/relatives.ts';
 import { survey } from './survey.ts';
-import { markingsOf, wouldBeTakenUp } from './trust/listed.ts';
+import { markingsOf, wouldBeTakenUp } from '../trust/listed.ts';
 
 /** One issue costs about six free requests to look at, so the sweep takes one every other step. */
 const STEPS_PER_ISSUE = 2;

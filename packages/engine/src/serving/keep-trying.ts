@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failedWith, REQUESTS_PER_POLL } from '@org/github';
-import { messageOf, observe } from './events.ts';
-import type { RepositorySetup } from './repository.ts';
-import { POLL_INTERVAL } from './settings.ts';
+import { messageOf } from '@org/telemetry';
+import { observe } from '../operator/events.ts';
+import type { RepositorySetup } from '../repository.ts';
+import { POLL_INTERVAL } from '../settings.ts';
 
 /** Half of GitHub's secondary limit, which leaves the other half for the work itself. */
 const POLL_REQUESTS_PER_MINUTE = 450;

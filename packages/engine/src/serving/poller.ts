@@ -1,6 +1,6 @@
 import type { Poller } from '@org/scheduler';
 import { keepTrying, type Serving } from './keep-trying.ts';
-import type { Repository } from './repository.ts';
+import type { Repository } from '../repository.ts';
 import { Watcher, type Sighting } from './watcher.ts';
 
 /** How an issue is given a pass, by why it gets one. */

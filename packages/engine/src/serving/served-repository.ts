@@ -1,22 +1,22 @@
 import { join } from 'node:path';
 import { failedWith } from '@org/github';
 import { tryClaim, type Claim, type Outcome, type Turn } from '@org/scheduler';
+import { messageOf } from '@org/telemetry';
 import { bootstrapLabels } from './bootstrap-labels.ts';
-import { hide, show } from './card.ts';
-import { ClaimedIssue } from './claimed-issue.ts';
-import { messageOf } from './events.ts';
-import { HostFiles } from './host-files.ts';
-import { setAsideOvertakenWork } from './jobs/returning-host.ts';
-import { Spool } from './jobs/spool.ts';
-import { NotYet } from './not-yet.ts';
+import { hide, show } from '../operator/card.ts';
+import { ClaimedIssue } from '../claimed-issue.ts';
+import { HostFiles } from '../host-files.ts';
+import { setAsideOvertakenWork } from '../jobs/returning-host.ts';
+import { Spool } from '../jobs/spool.ts';
+import { NotYet } from '../not-yet.ts';
 import { OutOfReach } from './out-of-reach.ts';
-import { runPass } from './pass.ts';
-import { rememberStages } from './plugins/unknown-stage.ts';
-import type { Repository } from './repository.ts';
-import { POLL_INTERVAL } from './settings.ts';
-import { isHeld } from './snapshot/labels.ts';
-import { standingOf } from './snapshot/relatives.ts';
-import { checkFirstStart } from './trust/first-start.ts';
+import { runPass } from '../pass.ts';
+import { rememberStages } from '../plugins/unknown-stage.ts';
+import type { Repository } from '../repository.ts';
+import { POLL_INTERVAL } from '../settings.ts';
+import { isHeld } from '../snapshot/labels.ts';
+import { standingOf } from '../snapshot/relatives.ts';
+import { checkFirstStart } from '../trust/first-start.ts';
 import type { Sighting } from './watcher.ts';
 
 /** A repository that has answered: its issues get their passes. */
