@@ -113,6 +113,23 @@ test('claude is not finished at a result that a background command will follow w
   expect(states.slice(-3)).toEqual(['working', 'working', 'finished']);
 });
 
+describe('claude, stopped between the results of a run with a background command', () => {
+  const events = eventsOf(claude, 'background-task');
+  const waiting = events.slice(0, 7);
+  const inSecondTurn = events.slice(0, -1);
+
+  test.each(['timeout', 'shutdown'] as const)('has no answer once it has gone on working (%s)', (stoppedBy) => {
+    const { message, usage } = replay(claude, { events: inSecondTurn, stoppedBy, exitCode: 143 }).transcript;
+    expect(message).toBeUndefined();
+    expect(usage?.tokens, 'the unfinished turn is paid for too').toEqual({ ...claudeReplies(3).tokens, output: 41 });
+  });
+
+  test('keeps its answer if the command never ends, but not if a shutdown cut the wait short', () => {
+    expect(replay(claude, { events: waiting, stoppedBy: 'timeout' }).transcript.message).toBe('first answer');
+    expect(replay(claude, { events: waiting, stoppedBy: 'shutdown' }).transcript.message).toBeUndefined();
+  });
+});
+
 test.each([
   { backend: claude, events: eventsOf(claude, 'connection-refused').slice(0, 2) },
   { backend: codex, events: eventsOf(codex, 'connection-refused') },
