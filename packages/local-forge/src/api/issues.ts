@@ -28,7 +28,7 @@ export const issueRoutes: readonly Route[] = [
     const items = inState(call, updatedSince(call, call.state.items)).filter((item) =>
       wanted.every((name) => item.labels.some((label) => sameName(label, name.trim()))),
     );
-    return paged(call, sorted(call, items, 'desc'), (item) => issueView(call, item));
+    return paged(call, sorted(call, items, 'desc'), (item) => issueView(call, item), { cursors: true });
   }),
 
   repositoryRoute('POST', '/issues', (call) => ({

@@ -37,15 +37,23 @@ export function sorted<T extends Dated>(call: Call, rows: readonly T[], byDefaul
   return direction === 'asc' ? rising : rising.toReversed();
 }
 
-export function paged<T>(call: Call, rows: readonly T[], view: (row: T) => unknown): Reply & { body: unknown[] } {
+/** With `cursors`, as in GitHub's list of issues, the next link has an opaque `after`, which overrules `page`. */
+export function paged<T>(
+  call: Call,
+  rows: readonly T[],
+  view: (row: T) => unknown,
+  { cursors = false } = {},
+): Reply & { body: unknown[] } {
   const expected = Math.min(positive(call, 'per_page') ?? DEFAULT_PAGE_SIZE, GITHUB_MAX_PAGE_SIZE);
   const size = Math.min(expected, call.conditions().maxPageSize);
-  const page = positive(call, 'page') ?? 1;
+  const page = (cursors ? pageAtCursor(call) : undefined) ?? positive(call, 'page') ?? 1;
   const last = Math.max(1, Math.ceil(rows.length / size));
   const targets = { ...(page > 1 && { prev: page - 1, first: 1 }), ...(page < last && { next: page + 1, last }) };
   const links = Object.entries(targets).map(([relation, target]) => {
     const url = new URL(call.location);
     url.searchParams.set('page', String(target));
+    url.searchParams.delete('after');
+    if (cursors && relation === 'next') url.searchParams.set('after', btoa(`cursor:${target}`));
     return `<${url.href}>; rel="${relation}"`;
   });
   return {
@@ -60,6 +68,11 @@ export function paged<T>(call: Call, rows: readonly T[], view: (row: T) => unkno
 export function counted<T>(call: Call, key: string, rows: readonly T[], view: (row: T) => unknown): Reply {
   const page = paged(call, rows, view);
   return { ...page, body: { total_count: rows.length, [key]: page.body } };
+}
+
+function pageAtCursor({ location }: Call): number | undefined {
+  const cursor = Buffer.from(location.searchParams.get('after') ?? '', 'base64').toString();
+  return Number(/^cursor:(\d+)$/.exec(cursor)?.[1]) || undefined;
 }
 
 function positive(call: Call, name: string): number | undefined {
