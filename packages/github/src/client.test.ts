@@ -1,7 +1,8 @@
 import type { Fate, Repo } from '@org/local-forge';
 import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
-import { scenario } from './test/scenario.ts';
+import { checksOf } from './ci.ts';
+import { clientOf, scenario } from './test/scenario.ts';
 
 function addComments(repo: Repo, count: number) {
   return Array.from({ length: count }, (_, index) => repo.comment('ann', 1, `Comment ${index}`));
@@ -38,6 +39,18 @@ describe('reads', () => {
     addComments(repo, 1);
     expect(await github.comments(1)).toHaveLength(count + 1);
     expect(statuses().slice(-2)).toEqual([304, 200]);
+  });
+
+  test('neither repeat nor miss a row past a full last page that a cursor led to', async () => {
+    const { repo, github } = await scenario();
+    const listed = async () => (await github.issues({ state: 'open' })).map(({ number }) => number);
+    const numbers = () => repo.issues().map(({ number }) => number);
+    for (let count = 1; count < 200; count++) repo.createIssue('ann', { title: 'Another' });
+    await listed();
+    expect(await listed()).toEqual(numbers());
+
+    repo.createIssue('ann', { title: 'On the third page' });
+    expect(await listed()).toEqual(numbers());
   });
 
   test('follow a server whose pages are smaller than asked for', async () => {
@@ -143,10 +156,27 @@ test.each([
   await expect(github.issue(1)).rejects.toMatchObject({ failure });
 });
 
+test('a 410 to everything, as for a retired API version, does not pass for a lost repository', async () => {
+  const { forge, github } = await scenario();
+  forge.intercept = () => ({ status: 410 });
+  const refusal = { failure: 'refused', message: expect.stringContaining('API version 2022-11-28') };
+  await expect(github.describe()).rejects.toMatchObject(refusal);
+  await expect(github.issues({ state: 'open' })).rejects.toMatchObject(refusal);
+  await expect(checksOf(github, 'main')).rejects.toMatchObject(refusal);
+});
+
 test('a refusal keeps a cause that GitHub gives as a bare sentence', async () => {
   const { repo, github } = await scenario();
   await repo.commit('work', { files: { 'a.txt': '' }, message: 'Work' });
   await github.createPull({ title: 'Work', body: '', head: 'work', base: 'main' });
   const approval = { method: 'POST', url: `${github.path}/pulls/2/reviews`, body: { event: 'APPROVE' } } as const;
   await expect(github.client.write(approval, v.unknown())).rejects.toThrow('Can not approve your own pull request');
+});
+
+test('a refusal keeps a cause that comes with no list around it', async () => {
+  const body = JSON.stringify({ message: 'Bad Request', errors: 'That is not a supported version.' });
+  const client = await clientOf((_, response) =>
+    response.writeHead(400, { 'content-type': 'application/json' }).end(body),
+  );
+  await expect(client.viewer()).rejects.toThrow('Bad Request: That is not a supported version.');
 });

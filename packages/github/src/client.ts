@@ -9,7 +9,7 @@ import { PageCache, validated, type Page, type Schema } from './page-cache.ts';
 import { SharedReads } from './shared-reads.ts';
 import { Transport, type Request, type TransportOptions } from './transport.ts';
 
-export const PAGE_SIZE = 100;
+const PAGE_SIZE = 100;
 
 export interface ClientOptions extends TransportOptions {
   /** Keeps the replies across restarts. Processes and credentials can share it, but agents must not reach it. */
@@ -21,6 +21,8 @@ interface ListOptions {
   readonly key?: string;
   readonly maxRows?: number;
 }
+
+type IfUnchanged<T> = (page: Page<T>, url: string) => Page<T> | undefined;
 
 /** Validated requests for one credential. Every GET is revalidated with its ETag, so an unchanged one is free. */
 export class GitHubClient {
@@ -96,22 +98,24 @@ export class GitHubClient {
     return data;
   }
 
-  #read<T>(url: string, schema: Schema<T>, unchanged?: (page: Page<T>, url: string) => Page<T>): Promise<Page<T>> {
-    const revalidate = async (): Promise<Page<T>> => {
-      const cached = this.#cache.get(url, schema);
+  /** `unchanged` says what a 304 comes to. If it cannot tell, the page is read again in full. */
+  #read<T>(url: string, schema: Schema<T>, unchanged: IfUnchanged<T> = (page) => page): Promise<Page<T>> {
+    const revalidate = async (cached?: Page<T>): Promise<Page<T>> => {
       const reply = await this.#transport.send({ method: 'GET', url, etag: cached?.etag });
-      if (reply.status === 304 && cached) return unchanged?.(cached, url) ?? cached;
+      if (reply.status === 304 && cached) return unchanged(cached, url) ?? revalidate();
       return this.#cache.set(url, validated(schema, reply, url), reply);
     };
-    return this.#reads.read(url, revalidate) as Promise<Page<T>>;
+    return this.#reads.read(url, () => revalidate(this.#cache.get(url, schema))) as Promise<Page<T>>;
   }
 }
 
 /** An unchanged page says nothing of later ones, so a full page that used to be the last may not be any more. */
-function probePast<T>(page: Page<T[]>, url: string): Page<T[]> {
+function probePast<T>(page: Page<T[]>, url: string): Page<T[]> | undefined {
   if (page.data.length < PAGE_SIZE || page.link?.includes('rel="next"')) return page;
   const [path, query] = url.split('?');
   const parameters = new URLSearchParams(query);
+  // A cursor overrules the page number, and only GitHub can make the next one.
+  if (parameters.has('after')) return undefined;
   parameters.set('page', String(Number(parameters.get('page') ?? 1) + 1));
   return { ...page, link: `<${path}?${parameters.toString()}>; rel="next"` };
 }

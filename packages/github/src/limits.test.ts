@@ -1,25 +1,12 @@
-import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { Readable, pipeline } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import * as v from 'valibot';
-import { expect, onTestFinished, test } from 'vitest';
-import { GitHubClient } from './client.ts';
-import { fixedToken } from './credential.ts';
+import { expect, test } from 'vitest';
 import { MAX_LIST_PAGES, MAX_REPLY_BYTES } from './limits.ts';
-import { scenario } from './test/scenario.ts';
+import { clientOf, scenario } from './test/scenario.ts';
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 const tooLarge = (limit: string) => ({ failure: 'too_large', message: expect.stringContaining(limit) });
-
-async function clientOf(listener: RequestListener) {
-  const server = createServer(listener);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  const apiUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return new GitHubClient({ apiUrl, credential: fixedToken('token'), paced: false, onPause() {} });
-}
 
 function endlessList(row: string) {
   const body = JSON.stringify([row]);

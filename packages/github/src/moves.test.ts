@@ -10,8 +10,7 @@ test('a repository that moves to another owner costs one redirect, and its pull 
 
   await github.renameLabel('bug', 'kind: bug');
   expect([(await github.issue(1)).title, github.currentSlug]).toEqual(['First', 'other/gadgets']);
-  expect(await github.pullsFrom('work')).toEqual(await github.openPulls());
-  expect(await github.openPulls()).toMatchObject([{ author: { login: 'ann' }, labels: ['kind: bug'] }]);
+  expect(await github.pullsFrom('work')).toMatchObject([{ author: { login: 'ann' }, labels: ['kind: bug'] }]);
   expect(statuses().filter((status) => status === 301 || status === 307)).toEqual([307]);
 });
 

@@ -171,10 +171,6 @@ export class GitHubRepository {
     return this.client.get(`${this.path}/pulls/${number}`, model.pull);
   }
 
-  openPulls(): Promise<Pull[]> {
-    return this.client.list(`${this.path}/pulls?state=open&sort=created&direction=asc`, model.pull);
-  }
-
   /** Every pull request from this branch of this repository, open or not. */
   async pullsFrom(branch: string): Promise<Pull[]> {
     const query = new URLSearchParams({ state: 'all', head: `${this.#currentSlug.split('/')[0]}:${branch}` });

@@ -1,8 +1,9 @@
 import { Octokit } from '@octokit/core';
 import type { Credential } from './credential.ts';
-import { GitHubError, type GitHubFailure } from './errors.ts';
+import { GitHubError } from './errors.ts';
 import { leanFetch } from './http.ts';
 import { Moves } from './moves.ts';
+import { API_VERSION, errorOf, messageOf } from './refusals.ts';
 import { Throttle, type Headers } from './throttle.ts';
 import { unchecked, writeCheck, type WriteCheck } from './write-check.ts';
 
@@ -37,8 +38,6 @@ export interface Request {
   /** Takes a redirect for the answer, where it would otherwise be followed. */
   readonly wantsLocation?: boolean;
 }
-
-type ErrorDetail = string | { readonly message?: string; readonly field?: string; readonly code?: string };
 
 /** Sends each request once. Only a caller that has looked for a write's result may repeat it. */
 export class Transport {
@@ -78,8 +77,7 @@ export class Transport {
       return this.send({ ...request, url: target.href }, redirects + 1);
     }
     if (reply.status === 401) throw new GitHubError('unauthorized', this.options.credential.ifRejected, undefined, 401);
-    const message = `GitHub answered ${reply.status} to ${request.method} ${url.pathname}: ${reply.message}`;
-    throw new GitHubError(failureOf(reply.status), message, undefined, reply.status);
+    throw errorOf(request.method, url.pathname, reply);
   }
 
   /** A request that got a 401 was not applied, so even a write is safe to send again with a new token. */
@@ -105,7 +103,7 @@ export class Transport {
         ...(body && { data: body }),
         headers: {
           authorization: `Bearer ${token}`,
-          'x-github-api-version': '2022-11-28',
+          'x-github-api-version': API_VERSION,
           ...(etag && { 'if-none-match': etag }),
         },
         request: { fetch: leanFetch, parseSuccessResponseBody: false },
@@ -125,18 +123,4 @@ export class Transport {
     this.#throttle.observe(status, headers, message, this.serverNow());
     return { status, headers, message, body: status < 300 ? String(data) : '' };
   }
-}
-
-function failureOf(status: number): GitHubFailure {
-  if (status === 404 || status === 410) return 'gone';
-  return status >= 500 || status === 408 ? 'unreachable' : 'refused';
-}
-
-function messageOf(data: unknown): string {
-  const { message, errors } = (data ?? {}) as { message?: unknown; errors?: unknown };
-  const details = Array.isArray(errors) ? (errors as ErrorDetail[]) : [];
-  const causes = details.map((detail) =>
-    typeof detail === 'string' ? detail : (detail.message ?? `${detail.field} is ${detail.code}`),
-  );
-  return [typeof message === 'string' ? message : 'no explanation', ...causes].join(': ');
 }

@@ -1,5 +1,8 @@
 // What this package's tests start from.
+import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startForge, type Forge, type Repo } from '@org/local-forge';
@@ -41,6 +44,15 @@ export async function scenario(): Promise<Scenario> {
   });
   const statuses: Scenario['statuses'] = () => forge.requests.splice(0).map(({ status }) => status);
   return { forge, repo, github: new GitHubRepository(client, repo.slug), pauses, statuses };
+}
+
+/** A client of a server that answers as the local forge never would. */
+export async function clientOf(listener: RequestListener): Promise<GitHubClient> {
+  const server = createServer(listener);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const apiUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return new GitHubClient({ apiUrl, credential: fixedToken('token'), paced: false, onPause() {} });
 }
 
 export function pass(milliseconds: number): void {
