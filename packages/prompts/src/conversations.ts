@@ -1,3 +1,4 @@
+import { COMMIT_RULES } from './developer.ts';
 import { paragraphs } from './quoting.ts';
 
 const POSTED = 'Your final message is posted on the issue as it is, so keep it under 30,000 characters.';
@@ -19,7 +20,8 @@ export function discussionPrompt(planPath: string): string {
       'When none is left, sum the design up, and ask whether they understand it the same way.',
     'Change no file until a person has confirmed that on the thread, and never implement anything. ' +
       `Once they have, write \`${planPath}\`, with the decisions, the evidence for them, the alternatives and why they lost, the risks, and the steps to build it. ` +
-      'Commit that one file. Only a commit of this round is published, so if an earlier one still holds, amend it, even with no change. Do not push, and open no pull request.',
+      'Commit that one file. Only a commit of this round is published, so if an earlier one still holds, amend it, even with no change. Its subject becomes the title of a pull request.',
     POSTED,
+    COMMIT_RULES,
   );
 }

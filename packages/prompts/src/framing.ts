@@ -34,6 +34,7 @@ function siblings({ siblings: all }: Issue): string | false {
   const rows = all
     .slice(0, MAX_SIBLINGS)
     .map(({ slug, clone, baseBranch }) => `- ${slug}, at ${clone} (base ${baseBranch})`);
+  if (all.length > MAX_SIBLINGS) rows.push(`- and ${all.length - MAX_SIBLINGS} more`);
   return (
     rows.length > 0 &&
     `These related repositories are on this machine. You may read them, but never change them:\n\n${rows.join('\n')}`

@@ -10,6 +10,9 @@ test.each([
   ['a padded heading', `# a${megabyteOf(' ')}b`],
   ['blank lines', megabyteOf(`${' '.repeat(31)}\n`)],
   ['open comments', `a${megabyteOf(' <!-- @')}`],
+  ['open tags', `a${megabyteOf(' <a b="c d')}`],
+  ['open titles', megabyteOf('![a](b (')],
+  ['a padded link', `[a](${megabyteOf(' ')}b`],
 ])('the parsers get through 1 MB of %s', (_, filler) => {
   const steps = `COMMAND: a\nEXIT: 0\nx\n\n${filler}\nx\n\nVERIFICATION: END`;
   expect(readReviewerReply(`VERIFICATION: RUN ${'a'.repeat(40)}\n${steps}\nVERDICT: APPROVED`)).toMatchObject({

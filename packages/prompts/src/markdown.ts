@@ -2,9 +2,16 @@ import { Parser, type Node } from 'commonmark';
 
 export interface Line {
   readonly text: string;
-  /** Whether it is part of a fenced or indented code block. */
-  readonly isCode: boolean;
+  /** A `fence` opens a block of `code`. Blank lines, rules and link definitions are in no block. */
+  readonly block?: 'text' | 'html' | 'fence' | 'code';
 }
+
+const BLOCKS: Readonly<Record<string, Line['block']>> = {
+  paragraph: 'text',
+  heading: 'text',
+  html_block: 'html',
+  code_block: 'code',
+};
 
 /** The parser takes quadratic time over long runs of block syntax, whose middle says nothing about what is code. */
 const LONG_RUN = /[ \t>*+.)`#\d-]{65,}/g;
@@ -17,19 +24,26 @@ function blocksOf(markdown: string): Node {
 
 export function linesOf(markdown: string): Line[] {
   const texts = markdown.split(/\r\n?|\n/);
-  const isCode = new Uint8Array(texts.length);
+  const blocks = Array.from<Line['block']>({ length: texts.length });
   const walker = blocksOf(markdown).walker();
   for (let step = walker.next(); step; step = walker.next()) {
-    if (step.node.type !== 'code_block') continue;
-    const [[first], [last]] = step.node.sourcepos;
-    isCode.fill(1, first - 1, last);
+    const { type, info, sourcepos } = step.node;
+    if (!BLOCKS[type]) continue;
+    const [[first], [last]] = sourcepos;
+    // An underlined heading's position takes in the link definitions above it.
+    blocks.fill(BLOCKS[type], type === 'heading' ? last - 1 : first - 1, last);
+    if (type === 'code_block' && info !== null) blocks[first - 1] = 'fence';
   }
-  return texts.map((text, index) => ({ text, isCode: isCode[index] === 1 }));
+  return texts.map((text, index) => ({ text, block: blocks[index] }));
+}
+
+function isCode({ block }: Line): boolean {
+  return block === 'code' || block === 'fence';
 }
 
 /** What a line says if it could be a marker or a command: on its own, outside code and quotes. Otherwise it is ''. */
-export function spoken({ text, isCode }: Line): string {
-  return isCode || /^( {4}|\s*\t|\s*>)/.test(text) ? '' : text.trim();
+export function spoken(line: Line): string {
+  return isCode(line) || /^( {4}|\s*\t|\s*>)/.test(line.text) ? '' : line.text.trim();
 }
 
 /** What a line says, without the bold around its opening `LABEL:`. The rest stays as written. */
@@ -46,20 +60,22 @@ export function plain(line: Line): string {
 }
 
 export function textOf(lines: readonly Line[]): string {
-  return lines
-    .map(({ text }) => text)
-    .join('\n')
+  return joined(lines)
     .replace(/^\s*\n/, '')
     .trimEnd();
 }
 
-/** Rewrites the prose of a text, and leaves its code blocks as they are. */
-export function mapProse(markdown: string, rewrite: (prose: string) => string): string {
-  const runs: { isCode: boolean; texts: string[] }[] = [];
-  for (const { text, isCode } of linesOf(markdown)) {
+/** A text's lines, in alternating runs of prose and of code. */
+export function runsOf(markdown: string): { readonly isCode: boolean; readonly lines: readonly Line[] }[] {
+  const runs: { isCode: boolean; lines: Line[] }[] = [];
+  for (const line of linesOf(markdown)) {
     const run = runs.at(-1);
-    if (run?.isCode === isCode) run.texts.push(text);
-    else runs.push({ isCode, texts: [text] });
+    if (run?.isCode === isCode(line)) run.lines.push(line);
+    else runs.push({ isCode: isCode(line), lines: [line] });
   }
-  return runs.map(({ isCode, texts }) => (isCode ? texts.join('\n') : rewrite(texts.join('\n')))).join('\n');
+  return runs;
+}
+
+export function joined(lines: readonly Line[]): string {
+  return lines.map(({ text }) => text).join('\n');
 }

@@ -23,7 +23,11 @@ const developing = {
   fix: prompts.fixPrompt(issueWith(), 'Fix it.', [], false),
   revise: prompts.revisePrompt(issueWith({ drift: true }), true),
 };
-const committing = Object.entries({ ...developing, document: prompts.documentationPrompt('main') });
+const committing = Object.entries({
+  ...developing,
+  document: prompts.documentationPrompt('main'),
+  discuss: prompts.discussionPrompt('plans/issue-7.md'),
+});
 
 test.each(committing)('PROMPT-2 PROMPT-4 the %s prompt teaches subjects and foreground commands', (_, prompt) => {
   for (const rule of [
@@ -37,7 +41,9 @@ test.each(committing)('PROMPT-2 PROMPT-4 the %s prompt teaches subjects and fore
 });
 
 test('PROMPT-4 read-only prompts omit the foreground rule', () => {
-  expect(prompts.decomposePrompt([]) + prompts.reviewPrompt(material)).not.toMatch(/foreground|poll/);
+  expect(prompts.decomposePrompt([]) + prompts.reviewPrompt(material) + prompts.QUESTION_PROMPT).not.toMatch(
+    /foreground|poll/,
+  );
 });
 
 test.each(Object.entries(developing))('PROMPT-3 the %s prompt teaches a report that we can read', (_, prompt) => {
@@ -85,6 +91,11 @@ test('D16 a briefing keeps the last 60,000 characters of the thread, and unread 
   const [kept, unread] = ['k'.repeat(60_000), 'u'.repeat(65_000)];
   const prompt = prompts.briefing(issueWith({ thread: [said(`oldest ${kept}`)], unread: [said(unread)] }), 'Go.');
   expect([kept, unread, 'oldest'].map((text) => prompt.includes(text))).toEqual([true, true, false]);
+});
+
+test('PROMPT-1 a briefing names 20 other repositories, and counts the rest', () => {
+  const siblings = Array.from({ length: 23 }, (_, n) => ({ slug: `acme/${n}`, clone: `/${n}`, baseBranch: 'main' }));
+  expect(prompts.briefing(issueWith({}, { siblings }), 'Go.')).toContain('acme/19, at /19 (base main)\n- and 3 more');
 });
 
 test('D5 hidden text in the issue or a comment reaches no prompt', () => {

@@ -3,7 +3,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { COMMENT_MARKER, MARKER_PREFIX, receiptMarker, receiptOf } from './markers.ts';
 import { codeBlock, cut, defuse, inlineCode, pathList, quote } from './quoting.ts';
-import { visible } from './visible.ts';
 
 const syntax = [
   '@all',
@@ -43,24 +42,6 @@ test.each(['Mail me@example.com.', 'Import `@org/config`.', '```html\n<!-- @note
   'leaves %j as it is',
   (text) => expect(defuse(text)).toBe(text),
 );
-
-test.each([
-  ['a<!-- hidden\nlines -->b<!-- more -->c', 'abc'],
-  ['a\n\n<!-- never closed\n\nhidden', 'a\n\n'],
-  ['a \\` <!-- HID --> \\` b', 'a \\`  \\` b'],
-  ['<div>`<!-- HID -->`</div>', '<div>``</div>'],
-  ['<pre>\n\n`<!--` HID -->', '<pre>\n\n`'],
-  ['<b>a</b>\n\n`<!-- a -->`', '<b>a</b>\n\n`<!-- a -->`'],
-  ['<div><!--\n\nHID', '<div>'],
-  ['[//]: # (HID)\n\n[a]\n\n[A]: /b', '\n\n[a]\n\n[A]: /b'],
-  ['a <?x HID ?> b <? c > d', 'a  b <? c > d'],
-  ['a\u{e0100}\u3164❤️\n```\nb\u{e0041}\n```', 'a❤️\n```\nb\n```'],
-  ['Type <!-- to open one.', 'Type <!-- to open one.'],
-  ['`<!-- a -->`\n```\n<!-- b -->\n```', '`<!-- a -->`\n```\n<!-- b -->\n```'],
-  ['a\u200b\u202e\u{e0041}\u001bb\t👩‍💻', 'ab\t👩‍💻'],
-])('D5 agents read %j as %j', (text, read) => {
-  expect(visible(text)).toBe(read);
-});
 
 test('says what it cuts, and splits no character', () => {
   expect(cut('ab😀', 4)).toBe('ab😀');

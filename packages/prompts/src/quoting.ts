@@ -1,4 +1,4 @@
-import { mapProse } from './markdown.ts';
+import { joined, runsOf } from './markdown.ts';
 import { MARKER_PREFIX } from './markers.ts';
 
 const ZERO_WIDTH_SPACE = '\u200b';
@@ -12,14 +12,18 @@ const MAX_PATHS = 20;
 
 /** Makes text that we did not write safe to post: it mentions nobody, closes no issue, hides nothing and forges no marker. */
 export function defuse(text: string): string {
-  const defuseWords = (words: string): string =>
-    withoutClosers(words).replaceAll('<!--', '&lt;!--').replaceAll(MENTION, `@${ZERO_WIDTH_SPACE}`);
-  const defused = mapProse(text, (prose) => {
-    const pieces = prose.split(CODE_SPAN);
-    if (pieces.some((piece, index) => index % 2 === 0 && UPSETS_SPANS.test(piece))) return defuseWords(prose);
-    return pieces.map((piece, index) => (index % 2 === 0 ? defuseWords(piece) : piece)).join('');
-  });
-  return breakMarkers(defused);
+  const defused = runsOf(text).map(({ isCode, lines }) => (isCode ? joined(lines) : defuseProse(joined(lines))));
+  return breakMarkers(defused.join('\n'));
+}
+
+function defuseProse(prose: string): string {
+  const pieces = prose.split(CODE_SPAN);
+  if (pieces.some((piece, index) => index % 2 === 0 && UPSETS_SPANS.test(piece))) return defuseWords(prose);
+  return pieces.map((piece, index) => (index % 2 === 0 ? defuseWords(piece) : piece)).join('');
+}
+
+function defuseWords(words: string): string {
+  return withoutClosers(words).replaceAll('<!--', '&lt;!--').replaceAll(MENTION, `@${ZERO_WIDTH_SPACE}`);
 }
 
 /** Keeps words such as `Closes #1` readable, and stops GitHub acting on them. */

@@ -15,6 +15,8 @@ export interface ReviewMaterial {
   readonly base: string;
   readonly head: string;
   readonly report?: string;
+  /** The commit that the report was written for. */
+  readonly reported?: string;
   readonly verifyCommands: readonly string[];
   /** Earlier evidence that still holds for this subject. */
   readonly evidence?: {
@@ -24,12 +26,20 @@ export interface ReviewMaterial {
   };
 }
 
-export function reviewPrompt({ base, head, report, verifyCommands, evidence }: ReviewMaterial): string {
+export function reviewPrompt({
+  base,
+  head,
+  report,
+  reported = head,
+  verifyCommands,
+  evidence,
+}: ReviewMaterial): string {
   return paragraphs(
     `Review the change \`git diff ${base}...${head}\` against the issue. Look for bugs, missing tests, work that the ` +
-      "issue did not ask for, and breaks with this repository's style. Run what you like, but change no file and make " +
-      'no commit. Number the changes that you want. Do not ask for commit ids or test results to be added to the report.',
+      "issue did not ask for, breaks with this repository's style, and claims in the report that are not true. Run " +
+      'what you like, but change no file and make no commit. Number the changes that you want. Do not ask for commit ids or test results to be added to the report.',
     `## The developer's report\n\n${report === undefined ? NO_REPORT : visible(report)}`,
+    reported !== head && `That report was written for ${reported}, so it may not cover all that the branch has now.`,
     '## Verification',
     verifyCommands.length > 0
       ? `An approval needs each of these commands, written exactly so, to have exited 0:\n\n${verifyCommands.join('\n')}`
