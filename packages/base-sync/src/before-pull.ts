@@ -1,4 +1,4 @@
-import { plan, type Guard } from '@org/registry';
+import { plan, type Guard, type Plan } from '@org/registry';
 import { BASE_SYNC, isIdle } from './policy.ts';
 
 /** Rebases commits that have never left this host. A conflict waits until there is a pull request to resolve it on. */
@@ -13,6 +13,10 @@ export const beforePull: Guard = {
     const [{ base, head: pushed }, { head }] = await Promise.all([git.remote(), git.checkout()]);
     if (pushed || !head || !(await git.hasUnpublished()) || (await git.history.contains(head, base))) return undefined;
     const rebase = (await isIdle(issue)) ? await git.history.rebased(head, base) : undefined;
-    return rebase?.kind === 'clean' ? plan().effect({ kind: 'move_checkout', from: head, to: rebase.sha }) : undefined;
+    return rebase?.kind === 'clean' ? rebasedLocally(head, rebase.sha, base) : undefined;
   },
 };
+
+export function rebasedLocally(from: string, to: string, base: string): Plan {
+  return plan().effect({ kind: 'move_checkout', from, to }).set({ built_on_sha: base });
+}

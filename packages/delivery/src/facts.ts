@@ -89,7 +89,7 @@ export const deliveryFacts = {
   /** The head that we started a rebase from, and which its result may therefore replace. */
   conflict_replay_from_sha: fact.sha,
   conflict_replay_onto_sha: fact.sha,
-  /** The newest commit of the base that our last push stood on. */
+  /** The newest commit of the base that the branch is known to stand on. */
   built_on_sha: fact.sha,
 
   /** The requirements whose change people have been told of. */

@@ -1,6 +1,6 @@
-import { developerResult, owesReport } from '@org/delivery';
+import { developerResult, owesReport, untidy } from '@org/delivery';
 import { implementPrompt } from '@org/prompts';
-import { definePlugin, defineStage, job, plan } from '@org/registry';
+import { definePlugin, defineStage, job, plan, type Issue, type Patch } from '@org/registry';
 
 const opened = plan()
   .comment([':sparkles: The work is up for review in #', { fact: 'pr_number' }, '.'])
@@ -31,12 +31,20 @@ const implementing = defineStage({
         ? plan().change(issue.inbox.baseline).park('stale_recovered_work')
         : plan().park('report_undeliverable', found);
     }
-    return job.agent('implemented', { role: 'developer', prompt: implementPrompt(issue), isAttempt: true });
+    const record = await footing(issue);
+    return job.agent('implemented', { role: 'developer', prompt: implementPrompt(issue), isAttempt: true, record });
   },
 
   results: {
     implemented: (issue, run) => developerResult(issue, run, { landing: () => opened, salvages: 'excused' }),
   },
 });
+
+/** A checkout with nothing of its own is brought to the tip of the base, so that is what the run builds on. */
+async function footing(issue: Issue): Promise<Patch> {
+  const { git } = issue;
+  const [{ base, head: pushed }, checkout] = await Promise.all([git.remote(), git.checkout()]);
+  return pushed || untidy(issue, checkout) || (await git.hasUnpublished()) ? {} : { built_on_sha: base };
+}
 
 export default definePlugin({ name: 'implementing', stages: [implementing] });
