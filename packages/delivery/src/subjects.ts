@@ -13,8 +13,12 @@ export async function titleFor(issue: Issue, head: string): Promise<string> {
   const { discussion_plan_sha: planned } = issue.state;
   const [first] = await history.commits(head, planned ? [base, planned] : [base]);
   const chosen = [first?.subject ?? '', issue.title].find((line) => PREFIXED.test(line));
-  const title = chosen ?? `${prefixFor(issue, await history.recent(base, 30))}: ${issue.title}`;
-  return Array.from(withoutClosers(withoutReferences(title, [issue.number])))
+  return asTitle(issue, chosen ?? `${prefixFor(issue, await history.recent(base, 30))}: ${issue.title}`);
+}
+
+/** A title neither closes an issue nor ends in this one's number. */
+export function asTitle({ number }: Issue, line: string): string {
+  return Array.from(withoutClosers(withoutReferences(line, [number])))
     .slice(0, LONGEST_TITLE)
     .join('');
 }

@@ -1,4 +1,4 @@
-import { generatedBy, offer, untidy } from '@org/delivery';
+import { asTitle, generatedBy, offer, untidy } from '@org/delivery';
 import { paragraphs, pathList } from '@org/prompts';
 import { plan, type AgentRun, type Issue, type Plan } from '@org/registry';
 import { strayCommits } from './checkout.ts';
@@ -16,9 +16,11 @@ export async function offerPlan(issue: Issue, run: AgentRun): Promise<Plan> {
   if (flaw) return plan().park('discussion_plan_invalid', paragraphs(flaw, await strayCommits(issue)));
   if (!run.sessionId) return plan().park('discussion_plan_unattributed', await strayCommits(issue));
 
-  const title = `Plan for #${issue.number}`;
+  const heading = `Plan for #${issue.number}`;
+  const [tip] = await issue.git.history.recent(head, 1);
+  const title = asTitle(issue, tip?.subject ?? '') || heading;
   const body = paragraphs(
-    title,
+    heading,
     `\`${path}\` is what was agreed in that discussion.`,
     generatedBy(factsOf(issue).discussion_agent ?? run.backend, run.sessionId),
   );
