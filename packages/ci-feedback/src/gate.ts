@@ -1,4 +1,4 @@
-import { requestChanges } from '@org/delivery';
+import { requestChanges, RETRYABLE } from '@org/delivery';
 import { fact, pass, plan, timestamp, wait } from '@org/registry';
 import type { FactsOf, Issue, Park, Pass, Plan, Wait } from '@org/registry';
 import * as v from 'valibot';
@@ -29,16 +29,14 @@ function healsWhen(holds: (standing: Standing) => boolean): Park['heals'] {
   };
 }
 
-const FOR_THE_DEVELOPER = { endsOn: ['reply', 'continue'], replyTo: 'developer' } as const;
-
 export const ciParks: Readonly<Record<string, Park>> = {
   ci_failed: {
-    ...FOR_THE_DEVELOPER,
+    ...RETRYABLE,
     summary: 'CI still fails, and the developer has had all its rounds.',
     heals: healsWhen(({ failed }) => failed.length === 0),
   },
   ci_timeout: {
-    ...FOR_THE_DEVELOPER,
+    ...RETRYABLE,
     summary: 'CI has not finished in time.',
     heals: healsWhen(({ failed, pending, absent }) => failed.length > 0 || (pending.length === 0 && !absent)),
   },

@@ -28,9 +28,7 @@ export async function offer(issue: Issue, offered: Offer): Promise<Plan> {
   const { head, rewrite = head, replaces, requirements, report, opens } = offered;
   const remote = (await issue.git.remote()).head;
   const hasWork = await issue.git.hasUnpublished();
-  if (hasWork && remote && remote !== replaces && !(await mayReplace(issue, remote, head))) {
-    return plan().park('diverged_branch', `Ours are in \`${issue.worktree}\`.`);
-  }
+  if (hasWork && remote && remote !== replaces && !(await mayReplace(issue, remote, head))) return diverged(issue);
   const lease = hasWork || !remote ? remote : head;
   return propose(issue, { sha: rewrite, from: head, lease, requirements, report, opens, has_work: hasWork }, offered)
     .set(report ? { developer_report_revision: report.revision } : {})
@@ -59,6 +57,10 @@ function propose({ stage, host }: Issue, commit: Omit<Candidate, 'stage' | 'host
       landing: due.steps,
     },
   });
+}
+
+export function diverged({ worktree }: Issue, before: Plan = plan()): Plan {
+  return before.park('diverged_branch', `Ours are in \`${worktree}\`.`);
 }
 
 /** A push may neither drop a commit that somebody else added, nor bring back one that they removed. */

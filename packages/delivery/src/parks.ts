@@ -1,7 +1,9 @@
 import type { Park } from '@org/registry';
 
 const FOR_THE_DEVELOPER = { endsOn: 'reply', replyTo: 'developer' } as const;
-const RETRYABLE = { endsOn: ['reply', 'continue'], replyTo: 'developer' } as const;
+
+/** Words go to the developer, and `continue` repeats the step that stopped. */
+export const RETRYABLE = { endsOn: ['reply', 'continue'], replyTo: 'developer' } as const;
 
 /** How any stage that runs the developer or publishes a commit can stop. */
 export const deliveryParks: Readonly<Record<string, Park>> = {

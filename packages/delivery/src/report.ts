@@ -37,8 +37,8 @@ export function deliverReport(issue: Issue, candidate: Candidate, pull: PullRequ
   const settled = plan().set({
     developer_report_current: { pr: pull.number, sha, requirements, revision, mode, comment, hash },
     developer_report_owed: null,
-    developer_report_rewrite_debt: null,
   });
+  // A report that was only pointed to may be about the head before a rebase.
   if (mode === 'verified') return settled;
 
   const opening = `### Developer report\n\nRevision ${revision}, for commit ${short(sha)}. It replaces any earlier report.`;
@@ -46,18 +46,20 @@ export function deliverReport(issue: Issue, candidate: Candidate, pull: PullRequ
     `developer-report:receipt=issue-${issue.number}-report-${revision}:pr=${pull.number}:revision=${revision}` +
       `:commit=${sha}:requirements=${requirements}:content=${hash}`,
   );
-  return settled.commentOnPull([opening, RULE, { fact: 'candidate.report.text' }], {
-    receipt,
-    saveIdAs: 'developer_report_current.comment',
-  });
+  return settled
+    .set({ developer_report_rewrite_debt: null })
+    .commentOnPull([opening, RULE, { fact: 'candidate.report.text' }], {
+      receipt,
+      saveIdAs: 'developer_report_current.comment',
+    });
 }
 
 /** The current report, read again where it stands. `changed` means that it was edited or deleted there. */
-export function currentReport(issue: Issue): { readonly text: string } | 'none' | 'changed' {
+export function currentReport(issue: Issue): { readonly text: string; readonly sha: string } | 'none' | 'changed' {
   const report = issue.state.developer_report_current;
   if (!report || report.pr !== issue.pull?.number) return 'none';
   const text = report.mode === 'verified' ? writtenAt(issue, report.comment) : postedAt(issue.pull, report.comment);
-  return text !== undefined && sha256(text) === report.hash ? { text } : 'changed';
+  return text !== undefined && sha256(text) === report.hash ? { text, sha: report.sha } : 'changed';
 }
 
 function writtenAt({ pull, inbox }: Issue, comment: number | undefined): string | undefined {

@@ -1,4 +1,4 @@
-import { afterRebase, offer, offerRewrite, pendingReport, short, stoppedShort, untidy } from '@org/delivery';
+import { afterRebase, offer, offerRewrite, pendingReport, RETRYABLE, short, stoppedShort, untidy } from '@org/delivery';
 import { codeBlock, conflictPrompt, paragraphs, quote, readDeveloperReply } from '@org/prompts';
 import {
   definePlugin,
@@ -19,8 +19,6 @@ const MAX_CONFLICT_ROUNDS = setting.count(
   1,
 );
 
-const FOR_THE_DEVELOPER = { endsOn: ['reply', 'continue'], replyTo: 'developer' } as const;
-
 const resolvingConflict = defineStage({
   name: 'resolving_conflict',
   color: 'e99695',
@@ -29,10 +27,10 @@ const resolvingConflict = defineStage({
   traits: { delivering: true, needsPull: true },
   parks: {
     conflict_cap: {
-      ...FOR_THE_DEVELOPER,
+      ...RETRYABLE,
       summary: 'This pull request keeps conflicting with its base, and has used all its rounds.',
     },
-    rebase_in_progress: { ...FOR_THE_DEVELOPER, summary: 'The developer stopped with the rebase unfinished.' },
+    rebase_in_progress: { ...RETRYABLE, summary: 'The developer stopped with the rebase unfinished.' },
     rebase_failed_no_files: {
       endsOn: ['reply', 'continue'],
       summary: 'Git cannot rebase this pull request, and names no conflict.',
@@ -50,13 +48,15 @@ const resolvingConflict = defineStage({
     const checkout = await git.checkout();
     const isBegun = untidy(issue, checkout) !== undefined || (await git.hasUnpublished());
     if (isBegun) return job.agent('resolved', { role: 'developer', prompt: conflictPrompt(issue, base, []) });
-    if (await git.history.contains(head, base)) return counted(issue, 'up_to_date').set({ review_round: 0 });
+    if (await git.history.contains(head, base)) return upToDate(issue);
 
     const rebase = await git.history.rebased(head, base);
     switch (rebase.kind) {
       case 'failed':
         return plan().park('rebase_failed_no_files', codeBlock(rebase.cause));
       case 'clean':
+        // If the base has the whole change already, pushing that would empty the pull request.
+        if (rebase.sha === base) return upToDate(issue);
         return offerRewrite(issue, { head, rewrite: rebase.sha, landing: landed(issue, head, rebase.sha) });
       case 'conflicts': {
         const prompt = conflictPrompt(issue, base, rebase.paths);
@@ -93,6 +93,10 @@ async function resolved(issue: Issue, run: AgentRun): Promise<Plan> {
     report: report && 'problem' in report ? undefined : report,
     landing: landed(issue, replaces ?? head, head),
   });
+}
+
+function upToDate(issue: Issue): Plan {
+  return counted(issue, 'up_to_date').set({ review_round: 0 });
 }
 
 function landed(issue: Issue, previous: string, rewritten: string): Plan {

@@ -2,6 +2,7 @@ import {
   offerRewrite,
   publishedSubject,
   requestChanges,
+  RETRYABLE,
   short,
   standingApproval,
   titleFor,
@@ -21,14 +22,12 @@ export const SQUASH_ON_APPROVAL = setting.flag(
   'Whether an approved branch becomes one commit.',
 );
 
-const STOPS_THE_GATE = { endsOn: ['reply', 'continue'], replyTo: 'developer' } as const;
-
 export const approvalParks: Readonly<Record<string, Park>> = {
-  verify_timeout: { ...STOPS_THE_GATE, summary: 'A verify command ran out of time.' },
-  verify_dirty: { ...STOPS_THE_GATE, summary: 'The checkout is not clean around the verify commands.' },
-  verify_head_changed: { ...STOPS_THE_GATE, summary: 'A verify command moved HEAD.' },
+  verify_timeout: { ...RETRYABLE, summary: 'A verify command ran out of time.' },
+  verify_dirty: { ...RETRYABLE, summary: 'The checkout is not clean around the verify commands.' },
+  verify_head_changed: { ...RETRYABLE, summary: 'A verify command moved HEAD.' },
   squash_failed: {
-    ...STOPS_THE_GATE,
+    ...RETRYABLE,
     summary: 'The remote refused the squashed commit, so the branch is as it was.',
     retries: 8,
   },

@@ -3,6 +3,7 @@ import {
   evidenceFor,
   postEvidence,
   requestChanges,
+  RETRYABLE,
   sameSubject,
   shortfallOf,
   subjectOf,
@@ -13,21 +14,15 @@ import {
 import { defuse, paragraphs, quote, readReviewerReply, reviewPrompt, type Declaration } from '@org/prompts';
 import { job, plan, type AgentRun, type Issue, type Job, type Park, type Plan } from '@org/registry';
 
-const NEW_REVIEW = { endsOn: ['reply', 'continue'], replyTo: 'reviewer' } as const;
-
 export const reviewParks: Readonly<Record<string, Park>> = {
-  reviewer_timeout: { ...NEW_REVIEW, summary: 'The reviewer ran out of time.', retries: 2 },
-  reviewer_failed: { ...NEW_REVIEW, summary: "The reviewer's run ended without an answer.", retries: 2 },
-  reviewer_unverified: { ...NEW_REVIEW, summary: 'The reviewer approved without the evidence that an approval needs.' },
+  reviewer_timeout: { ...RETRYABLE, summary: 'The reviewer ran out of time.', retries: 2 },
+  reviewer_failed: { ...RETRYABLE, summary: "The reviewer's run ended without an answer.", retries: 2 },
+  reviewer_unverified: { ...RETRYABLE, summary: 'The reviewer approved without the evidence that an approval needs.' },
   reviewer_unrecorded: {
-    ...NEW_REVIEW,
+    ...RETRYABLE,
     summary: "The reviewer's verdict is too long to be saved, so it was not used.",
   },
-  reviewer_no_verdict: {
-    endsOn: ['reply', 'continue'],
-    replyTo: 'developer',
-    summary: 'The reviewer gave no verdict.',
-  },
+  reviewer_no_verdict: { ...RETRYABLE, summary: 'The reviewer gave no verdict.' },
 };
 
 export async function review(issue: Issue, subject: Subject): Promise<Job> {
@@ -35,7 +30,7 @@ export async function review(issue: Issue, subject: Subject): Promise<Job> {
   const prompt = reviewPrompt({
     base: (await issue.git.remote()).base,
     head: subject.sha,
-    report: typeof report === 'string' ? undefined : report.text,
+    ...(typeof report === 'object' && { report: report.text, reported: report.sha }),
     verifyCommands: issue.setting(VERIFY_COMMANDS),
     evidence: await evidenceFor(issue, subject),
   });
