@@ -47,9 +47,16 @@ export async function developerResult(issue: Issue, run: AgentRun, route: Route)
     }
     case 'malformed':
       return undeliverable(reply.problem);
-    case 'ack':
+    case 'ack': {
+      const { returned_candidate: returned } = issue.state;
+      if (returned?.sha === head && returned.stage === issue.stage.name) {
+        return plan()
+          .comment(acknowledgement(reply.reason))
+          .set({ candidate: { ...returned, requirements }, returned_candidate: null });
+      }
       if (await owesReport(issue)) return undeliverable('there is none, and `ACK:` does not stand in for one');
       return route.acknowledged?.(reply.reason) ?? question;
+    }
     case 'prose':
       return committed && hasCommits ? undeliverable('there is none', quote(run.message)) : question;
   }

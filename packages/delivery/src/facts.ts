@@ -67,6 +67,8 @@ const ids = v.array(fact.id);
 
 export const deliveryFacts = {
   candidate,
+  /** One that was too large, and went back to the developer with what a person said of it. */
+  returned_candidate: candidate,
   implementing_published_sha: fact.sha,
   implementing_published_lease: fact.sha,
   implementing_published_pr: fact.id,

@@ -35,6 +35,7 @@ export function implementPrompt(issue: Issue): string {
       ? resumption(issue)
       : `Implement the issue on this branch, which will be proposed for \`${issue.repo.baseBranch}\`. Look at what ` +
           'the branch already has, change no more than the issue asks for, and run the checks that this repository expects.',
+    oversize(issue),
   );
 }
 
@@ -51,6 +52,7 @@ export function fixPrompt(
     findings && `## What the review found\n\n${findings}`,
     earlier.length > 0 && `## Feedback that is still open\n\n${transcript(earlier)}`,
     mayAck && ACK_RULE,
+    oversize(issue),
   );
 }
 
@@ -62,6 +64,7 @@ export function revisePrompt(issue: Issue, mayAck: boolean): string {
   return developerPrompt(
     reason,
     mayAck ? ACK_RULE : 'The branch has work that no report describes, so a report is due.',
+    oversize(issue),
   );
 }
 
@@ -91,6 +94,15 @@ export function refreshPrompt(base: string): string {
 function resumption({ resumed }: Issue): string {
   const stopped = `Work had stopped: ${resumed?.park.summary ?? 'a person was asked.'}`;
   return `${stopped} ${resumed?.by === 'reply' ? 'Take in the answer above, and finish' : 'Carry on, and finish'} the issue.`;
+}
+
+function oversize({ state: { returned_candidate: returned }, stage }: Issue): string | undefined {
+  if (!returned) return undefined;
+  return paragraphs(
+    `Commit ${returned.sha} was not pushed, because the pull request would add too many lines. The comments above are about that.`,
+    returned.stage === stage.name &&
+      'If they ask for no change to the branch, end with the line `ACK: <why not>` and no report.',
+  );
 }
 
 function developerPrompt(...task: (string | false | undefined)[]): string {

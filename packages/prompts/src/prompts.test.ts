@@ -9,6 +9,8 @@ const issueWith = (inbox: Partial<Inbox> = {}, rest: Partial<Issue> = {}) =>
     repo: { slug: 'acme/app', baseBranch: 'main' },
     siblings: [],
     number: 7,
+    stage: { name: 'implementing' },
+    state: {},
     title: 'Add a file',
     body: 'Any file.',
     inbox: { thread: [], unread: [], ...inbox },
