@@ -30,11 +30,15 @@ export function linesOf(markdown: string): Line[] {
     const { type, info, sourcepos } = step.node;
     if (!BLOCKS[type]) continue;
     const [[first], [last]] = sourcepos;
-    // An underlined heading's position takes in the link definitions above it.
-    blocks.fill(BLOCKS[type], type === 'heading' ? last - 1 : first - 1, last);
+    blocks.fill(BLOCKS[type], BLOCKS[type] === 'text' ? last - heightOf(step.node) : first - 1, last);
     if (type === 'code_block' && info !== null) blocks[first - 1] = 'fence';
   }
   return texts.map((text, index) => ({ text, block: blocks[index] }));
+}
+
+/** A block's position can take in link definitions above it, which its unparsed content lacks. */
+function heightOf(node: Node): number {
+  return String(Reflect.get(node, '_string_content')).trimEnd().split('\n').length;
 }
 
 function isCode({ block }: Line): boolean {

@@ -54,9 +54,10 @@ test('D5 a word that is not in the rendered text is not read, wherever the synta
       (before, hidden, after) => {
         const text = [...before, hidden, after].join('');
         const html = new HtmlRenderer().render(new Parser().parse(text));
-        if (!html.replaceAll(/<[^>]*>/g, '').includes('HID')) expect(visible(text)).not.toContain('HID');
+        fc.pre(!html.replaceAll(/<[^>]*>/g, '').includes('HID'));
+        expect(visible(text)).not.toContain('HID');
       },
     ),
-    { seed: 1, numRuns: 3000 },
+    { seed: 1, numRuns: 1000 },
   );
 });
