@@ -61,7 +61,7 @@ test.each([
   [['--db-url', 'postgresql://app:1/hunter2@127.0.0.1:1/app'], 1, 'percent-encoded'],
   [['--db-url', 'postgresql://app:hunter2@127.0.0.1:1/app'], 1, 'ECONNREFUSED'],
   [['--db-url', 'postgresql://127.0.0.1:1/app', '--log-path', 'absent'], 1, 'There is no file'],
-  [['--log-path', '007'], 2, './name'],
+  [['--db-url', 'postgresql://127.0.0.1:1/app', '--log-path', '007'], 1, '/007.'],
 ])('sync %j says what is wrong, and shows no password', async (args, code, complaint) => {
   writeFileSync(file, line());
   const exit = await sync(args);

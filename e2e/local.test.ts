@@ -1,10 +1,10 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { commit, PLANTED_SECRET, report, shellWord, type Variables, type World } from '@org/testing';
+import { basename, dirname, join } from 'node:path';
+import { commit, Daemon, PLANTED_SECRET, report, shellWord, type Variables, type World } from '@org/testing';
 import { describe, expect, test } from 'vitest';
 import { needsBrowser, openPage, printedLink } from './browser.ts';
 import { needsSandbox, sandboxedWorld } from './sandboxed.ts';
-import { inTurn, worldWith } from './setup.ts';
+import { cli, inTurn, worldWith } from './setup.ts';
 
 const HOSTILE = '<img src=x onerror="document.title=1"> [run](javascript:alert(1)) ![x](http://127.0.0.1:1/x)';
 
@@ -171,6 +171,21 @@ test('LOCAL-4 after kills, with no remote and in a clone that has moved, the wor
   await world.until(() => second.pings(1));
   expect(world.agents.runs.filter(({ stage, issue }) => stage === 'implementing' || issue === 2)).toHaveLength(1);
 
+  const look = (...args: string[]) => {
+    const command = new Daemon(cli, [...args, '--local'], { cwd: moved, env: world.settings });
+    world.daemons.push(command);
+    return command.exited;
+  };
+  expect((await look('explain', '2')).stdout).toMatch(/^local\/acme-app#2 {2}Why\?\n +State +Held/);
+  expect((await look('logs', '1')).stdout).toContain('starts in documenting');
+  expect((await look('status')).stdout).toMatch(/has been running on local[^]*local\/acme-app#1/);
+  const checked = await look('doctor');
+  expect([checked.code, checked.stdout]).toEqual([
+    0,
+    expect.stringMatching(/worktree of main[^]*orchestrator local\n$/),
+  ]);
+  expect(readdirSync(dirname(second.folder))).toEqual([basename(second.folder)]);
+
   world.agents.script = ({ stage }) => (stage === 'question' ? 'Because it is so.' : undefined);
   await second.call('/issues/2/labels', { name: 'paused', on: false });
   await world.until(async () => JSON.stringify(await second.get('/issues/2')).includes('Because it is so.'));
@@ -191,6 +206,7 @@ test('LOCAL-5 LOCAL-6 what cannot work is refused with its cause and its fix', a
   expect(await refusal(world, [world.path('home')])).toMatch(/^1 .*is not in a git checkout/);
   expect(await refusal(world, ['--base', '1.10'])).toMatch(/^1 .*no commit on a branch "1\.10"/);
   expect(await refusal(world, ['--port', 'x'])).toMatch(/^2 .*--port takes a number/);
+  expect((await world.start(['status', '--local']).exited).stderr).toContain('Start it with orchestrator local.');
   const none = Object.fromEntries(
     ['CLAUDE', 'CODEX', 'AGY', 'GEMINI', 'OPENCODE'].map((one) => [`${one}_BIN`, 'none']),
   );

@@ -1,5 +1,6 @@
 import { cleanUp, type Swept } from '@org/engine';
 import type { Host } from './host.ts';
+import { print } from './terminal.ts';
 
 /** One cleanup of every repository, with a line for each issue that has something left. */
 export async function cleanupCommand({ repositories, signal }: Host, dryRun: boolean): Promise<number> {
@@ -15,6 +16,6 @@ export async function cleanupCommand({ repositories, signal }: Host, dryRun: boo
   const lines = results?.map(line) ?? [
     'Nothing was done, since a daemon is running on this host. It cleans up by itself.',
   ];
-  process.stdout.write(`${lines.join('\n') || 'Nothing is left to clean up.'}\n`);
+  print(lines.join('\n') || 'Nothing is left to clean up.');
   return results?.some(({ outcome }) => outcome === 'failed') ? 1 : 0;
 }

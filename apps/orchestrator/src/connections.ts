@@ -5,29 +5,29 @@ import type { MovingAddress } from '@org/git';
 import { Clone } from '@org/git-worktrees';
 import { fixedToken, GitHubApp, GitHubClient, GitHubRepository, type Credential } from '@org/github';
 import type { Redactor } from '@org/telemetry';
+import type { Environment } from './environment.ts';
 import {
   AGENT_GIT_EMAIL,
   AGENT_GIT_NAME,
   GITHUB_API_URL,
   GITHUB_PACING,
   GITHUB_SERVER_URL,
+  HOST_NAME,
   WORKTREES_DIR,
 } from './settings.ts';
 import type { ConfiguredTarget } from './preflight.ts';
 import { sandboxFor } from './sandbox.ts';
 
-type Shared = Pick<RepositorySetup, 'registry' | 'settings' | 'log' | 'observer' | 'host'> & {
-  readonly redact: Redactor;
-};
+type Shared = Pick<RepositorySetup, 'registry' | 'log' | 'observer'> & { readonly redact: Redactor };
 
 /** Gives each repository its client and its clone. Those of one token or installation share a client, and so its limits. */
 export function connect(
   targets: readonly ConfiguredTarget[],
   shared: Shared,
-  home: string,
-  hidden?: readonly string[],
+  environment: Pick<Environment, 'home' | 'settings' | 'hidden'>,
 ): RepositorySetup[] {
-  const { settings, log } = shared;
+  const { settings } = environment;
+  const { log } = shared;
   const { apiUrl, serverUrl } = addresses(settings);
   const worktreesDirectory = settings.get(WORKTREES_DIR) ?? join(dirname(targets[0]?.clone ?? '.'), 'wt-orchestrator');
   const onPause = (until: number): void =>
@@ -59,11 +59,12 @@ export function connect(
       url: () => `${serverUrl}/${github.currentSlug}.git`,
       refresh: () => github.describe(),
     };
-    const sandbox = sandboxFor(target, targets, { home, settings, hidden }, worktreesDirectory);
+    const sandbox = sandboxFor(target, targets, environment, worktreesDirectory);
     const clone = new Clone({ directory, remoteName, url, token: client.credential, identity, sandbox });
     return {
       ...shared,
       settings: own,
+      host: settings.get(HOST_NAME),
       slug,
       baseBranch,
       paced: transport.paced,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { readEnvFile, Settings, type Problem } from '@org/config';
-import { LOG_DIR, SKIP_DOTENV } from './settings.ts';
+import { LOG_DIR, REPO_SETTINGS_DIR, SKIP_DOTENV } from './settings.ts';
 
 export interface Environment {
   /** Holds `.env` and, by default, the logs: a source checkout's own root, or else the user's config folder. */
@@ -15,6 +15,8 @@ export interface Environment {
   readonly problems: readonly Problem[];
   /** Further paths that agents must not see. */
   readonly hidden?: readonly string[];
+  /** The command that starts a daemon with these settings. */
+  readonly startedBy: 'serve' | 'local';
 }
 
 /** The process environment laid over the `.env` file. The working directory's `.env` is never read. */
@@ -26,9 +28,13 @@ export function loadEnvironment(): Environment {
   const skipped = new Settings(process.env).ifValid(SKIP_DOTENV) === true || !existsSync(path);
   const { variables, warnings, problems } = skipped ? { variables: {}, warnings: [], problems: [] } : readEnvFile(path);
   const settings = new Settings({ ...variables, ...process.env });
-  return { home, settings, path, names: Object.keys(variables), warnings, problems };
+  return { home, settings, path, names: Object.keys(variables), warnings, problems, startedBy: 'serve' };
 }
 
 export function logDirectoryOf({ home, settings }: Pick<Environment, 'home' | 'settings'>): string {
   return settings.get(LOG_DIR) ?? join(home, 'logs');
+}
+
+export function repoSettingsDirectoryOf({ home, settings }: Pick<Environment, 'home' | 'settings'>): string {
+  return settings.get(REPO_SETTINGS_DIR) ?? join(home, 'repos');
 }

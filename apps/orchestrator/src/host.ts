@@ -7,9 +7,10 @@ import { connect } from './connections.ts';
 import { loadEnvironment, logDirectoryOf, type Environment } from './environment.ts';
 import { secretsOfLogin } from './logins.ts';
 import { builtInPlugins } from './plugins.ts';
-import { describeProblems, preflight, type ConfiguredTarget } from './preflight.ts';
+import { preflight, type ConfiguredTarget } from './preflight.ts';
 import { openRecords, type Records } from './records/records.ts';
-import { HOST_NAME, SHUTDOWN_GRACE_SECONDS } from './settings.ts';
+import { refuseOver } from './refusals.ts';
+import { SHUTDOWN_GRACE_SECONDS } from './settings.ts';
 import { watchForShutdown } from './shutdown.ts';
 
 /** The product, put together. */
@@ -38,37 +39,21 @@ export async function withHost(
   let warnOfPlugin = (fault: string): void => void early.push(fault);
   const { plugins, targets, warnings, problems } = await preflight(environment, (fault) => warnOfPlugin(fault));
   const redact = redactorFor(settings, targets, plugins);
-  if (problems.length > 0) {
-    process.stderr.write(redact([...warnings, describeProblems(problems)].join('\n')));
-    return 1;
-  }
+  if (problems.length > 0) for (const warning of warnings) console.error(redact(warning));
+  refuseOver(problems, redact);
 
   const logDirectory = logDirectoryOf(environment);
   const { log, close } = openLog({ level: logLevel, directory: logDirectory, redact });
   warnOfPlugin = log.channel('plugins').warn;
   for (const warning of [...warnings, ...early]) log.warn(warning);
-  const records = openRecords({ settings, plugins, logDirectory, log, redact });
+  const records = openRecords({ home, settings, log, redact }, plugins);
   const registry = new Registry([...plugins, records.plugin]);
   const shutdown = watchForShutdown(log, settings.get(SHUTDOWN_GRACE_SECONDS));
-  const repositories = connect(
-    targets,
-    { registry, settings, log, redact, observer: records.observer, host: settings.get(HOST_NAME) },
-    home,
-    environment.hidden,
-  );
-  const code = await command({
-    home,
-    settings,
-    targets,
-    repositories,
-    registry,
-    logDirectory,
-    records,
-    log,
-    redact,
-    signal: shutdown.signal,
-  });
-  if (shutdown.signal.aborted) log.info('Drained.');
+  const repositories = connect(targets, { registry, log, redact, observer: records.observer }, environment);
+  const { signal } = shutdown;
+  const host = { home, settings, targets, repositories, registry, logDirectory, records, log, redact, signal };
+  const code = await command(host);
+  if (signal.aborted) log.info('Drained.');
   await close();
   return shutdown.exitCode() ?? code;
 }

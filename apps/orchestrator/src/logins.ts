@@ -27,8 +27,11 @@ const NEW_KEY = "Generate a private key on the App's settings page, and give the
 
 /** Any App setting rules tokens out, so that half an App never falls back to somebody's own account. */
 export function loginFor(slug: string, search: Search): Login | undefined {
-  const wantsApp = APP_SETTINGS.some(({ name }) => search.settings.variables[name]?.trim());
-  return wantsApp ? appLogin(search) : tokenLogin(slug, search);
+  return wantsApp(search.settings) ? appLogin(search) : tokenLogin(slug, search);
+}
+
+export function wantsApp({ variables }: Settings): boolean {
+  return APP_SETTINGS.some(({ name }) => variables[name]?.trim());
 }
 
 export function credentialFilesOf(slug: string, settings: Settings): string[] {

@@ -4,7 +4,6 @@ import { Registry, type Plugin } from '@org/registry';
 import type { Environment } from './environment.ts';
 import { loadPlugins } from './authors/load-plugins.ts';
 import { dashboardProblems } from './dashboard/settings.ts';
-import { builtInPlugins, withExecutables } from './plugins.ts';
 import { settingsFor } from './repo-settings.ts';
 import { sandboxProblems } from './sandbox.ts';
 import { findTargets, type Target } from './targets.ts';
@@ -24,7 +23,7 @@ export async function preflight(
   warn: (message: string) => void = () => {},
 ): Promise<Preflight> {
   const problems = [...environment.problems];
-  const plugins = [...builtInPlugins, ...(await loadPlugins(environment, problems, warn)).map(withExecutables)];
+  const plugins = await loadPlugins(environment, problems, warn);
   const registry = new Registry(plugins);
   const found = await findTargets(environment.settings, problems);
   const targets = found.map((target) => ({ ...target, ...settingsFor(target.slug, environment) }));
@@ -57,8 +56,4 @@ function problemsOf(registry: Registry, settings: Settings): Problem[] {
     return registry.backends.has(spec.backend) ? program : { ...program, what: `${declared.name}: ${program.what}` };
   });
   return [...settings.problems(registry.settings.values()), ...ofAgents];
-}
-
-export function describeProblems(problems: readonly Problem[]): string {
-  return `orchestrator cannot start:\n${problems.map(({ what, fix }) => `- ${what} ${fix}\n`).join('')}`;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readEnvFile, Settings, type Problem } from '@org/config';
 import { MAX_COST_PER_DAY_USD } from '@org/engine';
-import type { Environment } from './environment.ts';
+import { repoSettingsDirectoryOf, type Environment } from './environment.ts';
 import { hostSettings } from './host-settings.ts';
 import * as host from './settings.ts';
 
@@ -33,6 +33,6 @@ export function settingsFor(slug: string, environment: Environment): RepoSetting
   return { settings: layered, path, names: Object.keys(variables), warnings, problems: [...problems, ...misplaced] };
 }
 
-export function settingsPathOf(slug: string, { home, settings }: Environment): string {
-  return join(settings.get(host.REPO_SETTINGS_DIR) ?? join(home, 'repos'), `${slug}.env`);
+export function settingsPathOf(slug: string, environment: Environment): string {
+  return join(repoSettingsDirectoryOf(environment), `${slug}.env`);
 }

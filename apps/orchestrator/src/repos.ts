@@ -1,3 +1,4 @@
+import { messageOf } from '@org/telemetry';
 export interface RepoEntry {
   readonly slug: string;
   readonly clone: string;
@@ -26,7 +27,7 @@ export function parseRepos(text: string): RepoEntry[] {
         throw new Error(`${entry.slug} is listed twice`);
       entries.push(entry);
     } catch (error) {
-      faults.push(`in entry ${index + 1}, ${(error as Error).message}`);
+      faults.push(`in entry ${index + 1}, ${messageOf(error)}`);
     }
   }
   if (faults.length > 0) throw new Error(faults.join('; '));

@@ -2,13 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Problem, Settings } from '@org/config';
 import { obstacleToSandbox, Sandbox } from '@org/sandbox';
-import { logDirectoryOf, type Environment } from './environment.ts';
+import { repoSettingsDirectoryOf, type Environment } from './environment.ts';
 import { TEMPORAL_CERT_KEY } from './fleet/settings.ts';
 import { credentialFilesOf } from './logins.ts';
 import type { ConfiguredTarget } from './preflight.ts';
-import { recordPathsIn } from './records/paths.ts';
+import { recordPaths } from './records/paths.ts';
 import { AGENT_SANDBOX, SANDBOX_READ, SANDBOX_WRITE } from './sandbox-settings.ts';
-import { REPO_SETTINGS_DIR } from './settings.ts';
 
 const WITHOUT = `Or set ${AGENT_SANDBOX.name}=off, which lets agents read and change all that this user can.`;
 
@@ -49,13 +48,10 @@ export function sandboxFor(
   });
 }
 
-function ownFiles({ home, settings }: Pick<Environment, 'home' | 'settings'>): string[] {
-  return [
-    join(home, '.env'),
-    settings.get(REPO_SETTINGS_DIR) ?? join(home, 'repos'),
-    ...(Object.values(recordPathsIn(logDirectoryOf({ home, settings }), settings)) as (string | undefined)[]).flatMap(
-      (path) => path ?? [],
-    ),
-    ...[settings.get(TEMPORAL_CERT_KEY) ?? []].flat(),
-  ];
+/** Where the daemon keeps its settings, its keys and its records. */
+function ownFiles(environment: Pick<Environment, 'home' | 'settings'>): string[] {
+  const { logDirectory, audit, analytics, trajectories } = recordPaths(environment);
+  const key = environment.settings.get(TEMPORAL_CERT_KEY);
+  const settings = [join(environment.home, '.env'), repoSettingsDirectoryOf(environment)];
+  return [...settings, logDirectory, audit, analytics, trajectories, key].filter((path) => path !== undefined);
 }

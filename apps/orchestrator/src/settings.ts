@@ -1,75 +1,16 @@
-import { homedir, hostname } from 'node:os';
-import { resolve } from 'node:path';
+import { hostname } from 'node:os';
 import { parsedBy, setting, type Setting } from '@org/config';
-import { parseRepos, parseSlug, type RepoEntry } from './repos.ts';
+import { parseRepos, parseSlug } from './repos.ts';
+import { optional, path, sinkPath, url } from './setting-kinds.ts';
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
-export function expandPath(text: string): string {
-  return resolve(text.replace(/^~(?=\/|$)/, homedir()));
-}
-
-export function path(name: string, shownDefault: string, meaning: string): Setting<string | undefined> {
-  return setting.optional(
-    { name, meaning, fallback: '', expects: 'a path', schema: parsedBy(expandPath) },
-    shownDefault,
-  );
-}
-
-/** `false` switches the file off. */
-export function sinkPath(
-  name: string,
-  fallback: string,
-  shownDefault: string,
-  meaning: string,
-): Setting<string | boolean> {
-  const parse = (text: string): string | boolean =>
-    text === 'on' || (!/^(|off|disabled|none)$/i.test(text) && expandPath(text));
-  return {
-    name,
-    meaning,
-    fallback,
-    shownDefault,
-    keepsBlank: true,
-    expects: 'a path, or off',
-    schema: parsedBy(parse),
-  };
-}
-
-function url(name: string, shownDefault: string, meaning: string): Setting<string | undefined> {
-  const parse = (text: string): string => {
-    const parsed = URL.canParse(text) ? new URL(text) : undefined;
-    if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new Error('that is not a web address');
-    if (parsed.protocol === 'http:' && !LOOPBACK.test(parsed.hostname))
-      throw new Error('the token would travel unencrypted');
-    if (parsed.username || parsed.password || parsed.search || parsed.hash)
-      throw new Error('it has a login, a query or a fragment');
-    return parsed.href.replace(/\/+$/, '');
-  };
-  const expects = 'an https:// address, or an http:// one on loopback';
-  return setting.optional({ name, meaning, fallback: '', expects, schema: parsedBy(parse) }, shownDefault);
-}
-
-export const REPOS = setting.optional<RepoEntry[]>(
-  {
-    name: 'REPOS',
-    meaning: 'Several repositories, in place of the next four settings.',
-    fallback: '',
-    expects: 'owner/name|clone_path|base_branch[|remote[|parallel_limit]], with a semicolon between entries',
-    schema: parsedBy(parseRepos),
-  },
+export const REPOS = optional(
+  'REPOS',
   'none',
+  'Several repositories, in place of the next four settings.',
+  'owner/name|clone_path|base_branch[|remote[|parallel_limit]], with a semicolon between entries',
+  parseRepos,
 );
-export const REPO = setting.optional(
-  {
-    name: 'REPO',
-    meaning: 'The repository to serve.',
-    fallback: '',
-    expects: 'owner/name',
-    schema: parsedBy(parseSlug),
-  },
-  "that of the clone's remote",
-);
+export const REPO = optional('REPO', "that of the clone's remote", 'The repository to serve.', 'owner/name', parseSlug);
 export const TARGET_REPO_ROOT = path('TARGET_REPO_ROOT', 'the current clone', 'Its local clone.');
 export const BASE_BRANCH = setting.optional(
   setting.text('BASE_BRANCH', '', 'The branch that pull requests go into.'),
@@ -93,18 +34,15 @@ export const TOKEN_FILE = path(
   '`~/.config/<owner>/<name>/token`',
   'The file with the GitHub token, read if `GITHUB_TOKEN` is not exported.',
 );
-export const GITHUB_APP_ID = setting.optional(
-  {
-    name: 'GITHUB_APP_ID',
-    meaning: 'The GitHub App to act as, in place of a token.',
-    fallback: '',
-    expects: "the App ID or the client ID on the App's settings page",
-    schema: parsedBy((text) => {
-      if (!/^([1-9]\d*|Iv[\w.]+)$/.test(text)) throw new Error('that is not an id');
-      return text;
-    }),
-  },
+export const GITHUB_APP_ID = optional(
+  'GITHUB_APP_ID',
   'none',
+  'The GitHub App to act as, in place of a token.',
+  "the App ID or the client ID on the App's settings page",
+  (text) => {
+    if (!/^([1-9]\d*|Iv[\w.]+)$/.test(text)) throw new Error('that is not an id');
+    return text;
+  },
 );
 export const GITHUB_APP_PRIVATE_KEY_FILE = path('GITHUB_APP_PRIVATE_KEY_FILE', 'none', "The App's `.pem` file.");
 export const GITHUB_APP_INSTALLATION_ID = setting.optional(

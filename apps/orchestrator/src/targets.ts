@@ -1,9 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import type { Problem, Settings } from '@org/config';
-import { Git } from '@org/git';
+import { defaultBranchOf, slugOf, topOf } from './clones.ts';
 import { credentialFilesOf, loginFor, type Login } from './logins.ts';
-import { parseSlug, type RepoEntry } from './repos.ts';
-import { BASE_BRANCH, expandPath, REMOTE_NAME, REPO, REPOS, TARGET_REPO_ROOT } from './settings.ts';
+import type { RepoEntry } from './repos.ts';
+import { expandPath } from './setting-kinds.ts';
+import { BASE_BRANCH, REMOTE_NAME, REPO, REPOS, TARGET_REPO_ROOT } from './settings.ts';
 
 /** A repository to serve, with its clone checked and its login found. */
 export interface Target extends RepoEntry {
@@ -38,22 +39,16 @@ export async function singleEntry(settings: Settings, problems: Problem[]): Prom
   const isClone = await checkClone(clone, 'TARGET_REPO_ROOT', problems);
   if (settings.problems([REPO]).length > 0) return [];
 
-  const git = new Git(clone);
   const remote = settings.get(REMOTE_NAME);
-  const slug = settings.get(REPO) ?? (isClone ? await slugOf(git, remote) : undefined);
+  const slug = settings.get(REPO) ?? (isClone ? await slugOf(clone, remote) : undefined);
   if (!slug && isClone) {
     problems.push({
       what: `REPO is not set, and the remote "${remote}" of ${clone} names no repository.`,
       fix: 'Set it to owner/name.',
     });
   }
-  const baseBranch = settings.get(BASE_BRANCH) ?? (isClone ? await defaultBranchOf(git, remote) : 'main');
+  const baseBranch = settings.get(BASE_BRANCH) ?? (isClone ? await defaultBranchOf(clone, remote) : 'main');
   return slug ? [{ slug, clone, baseBranch, remote }] : [];
-}
-
-export async function topOf(directory: string): Promise<string | undefined> {
-  const result = await new Git(directory).attempt(['rev-parse', '--show-toplevel']);
-  return result.ok ? result.stdout.toString().trimEnd() : undefined;
 }
 
 async function checkClone(clone: string, name: string, problems: Problem[]): Promise<boolean> {
@@ -65,27 +60,4 @@ async function checkClone(clone: string, name: string, problems: Problem[]): Pro
     });
   }
   return isClone;
-}
-
-export async function slugOf(git: Git, remote: string): Promise<string | undefined> {
-  const url = (await git.query(['config', '--get', `remote.${remote}.url`])) ?? '';
-  const [, slug] = /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/]+:)([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
-  try {
-    return slug && parseSlug(slug);
-  } catch {
-    return undefined;
-  }
-}
-
-export async function defaultBranchOf(git: Git, remote: string): Promise<string> {
-  const prefix = `refs/remotes/${remote}/`;
-  const listing = await git.text([
-    'for-each-ref',
-    '--format=%(if)%(symref)%(then)%(symref)%(else)%(refname)%(end)',
-    ...['HEAD', 'main', 'master'].map((name) => prefix + name),
-  ]);
-  return (
-    listing.split('\n', 1)[0]?.slice(prefix.length) ||
-    ((await git.query(['symbolic-ref', '--quiet', '--short', 'HEAD'])) ?? 'main')
-  );
 }

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import type { AddressInfo, Server } from 'node:net';
+
 export interface Address {
   /** As in a URL, so an IPv6 address has its brackets. */
   readonly hostname: string;
@@ -12,6 +15,17 @@ export function parseAddress(text: string): Address {
   if (port === undefined) throw new Error('that is neither a port nor host:port');
   if (!URL.canParse(`http://${host}:${port}`)) throw new Error('there is no such host or port');
   return { hostname: new URL(`http://${host}`).hostname, port: Number(port) };
+}
+
+/** Without the brackets of an IPv6 address. */
+export function bare(hostname: string): string {
+  return hostname.replace(/^\[(.*)\]$/, '$1');
+}
+
+/** Gives the address with the port that it got. */
+export async function listenAt(server: Server, { hostname, port }: Address): Promise<Address> {
+  await once(server.listen(port, bare(hostname)), 'listening');
+  return { hostname, port: (server.address() as AddressInfo).port };
 }
 
 export function isLoopback(hostname: string): boolean {

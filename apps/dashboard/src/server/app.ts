@@ -20,7 +20,7 @@ export interface Handler {
   close(): Promise<void>;
 }
 
-export async function handlerFor(options: DashboardOptions, key: string): Promise<Handler> {
+export function handlerFor(options: DashboardOptions, key: string): Handler {
   const { daemon, local, redact } = options;
   const reader = new Reader(options.dist, options.files);
   const app = new Hono().use(strictHeaders, uncached, ownPagesOnly(options)).route('/', shell(options.dist));
@@ -36,7 +36,7 @@ export async function handlerFor(options: DashboardOptions, key: string): Promis
     );
   }
   app.use('/api/*', keyHoldersOnly(key), redacted(redact)).route('/api', dataRoutes(options, reader));
-  if (local) app.route('/api/local', await local());
+  if (local) app.route('/api/local', local);
 
   app.notFound((c) => c.json({ error: 'There is nothing at this address.' }, 404));
   app.onError((error, c) => c.json({ error: error.message }, error instanceof HTTPException ? error.status : 500));

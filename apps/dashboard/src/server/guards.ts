@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { hostname as machineName } from 'node:os';
 import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { isLoopback } from './address.ts';
+import { bare, isLoopback } from './address.ts';
 import type { DashboardOptions } from './options.ts';
 
 type Place = Pick<DashboardOptions, 'address' | 'hostnames'>;
@@ -31,7 +31,7 @@ export const strictHeaders: MiddlewareHandler = secureHeaders({
 export function isOwnName({ address, hostnames }: Place, name: string): boolean {
   if (isLoopback(name) || hostnames.includes(name)) return true;
   if (isLoopback(address.hostname)) return false;
-  return [address.hostname, machineName().toLowerCase()].includes(name) || isIP(name.replace(/^\[(.*)\]$/, '$1')) > 0;
+  return [address.hostname, machineName().toLowerCase()].includes(name) || isIP(bare(name)) > 0;
 }
 
 export function ownPagesOnly(place: Place): MiddlewareHandler {

@@ -1,7 +1,5 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { linkTo, obstacleToServing } from './address.ts';
+import { linkTo, listenAt, obstacleToServing } from './address.ts';
 import type { Handler } from './app.ts';
 import { keyIn } from './key.ts';
 import type { DashboardOptions } from './options.ts';
@@ -31,10 +29,8 @@ export async function listen(options: DashboardOptions): Promise<Dashboard> {
         response.destroy();
       });
   });
-  await once(server.listen(address.port, address.hostname.replace(/^\[(.*)\]$/, '$1')), 'listening');
+  const bound = await listenAt(server, address);
   server.on('error', (error) => options.warn(`The dashboard missed a connection: ${error.message}`));
-
-  const bound = { ...address, port: (server.address() as AddressInfo).port };
   return {
     url: linkTo(bound),
     key,

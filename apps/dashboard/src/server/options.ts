@@ -28,5 +28,5 @@ export interface DashboardOptions {
   /** Absent when the dashboard runs by itself. */
   readonly daemon?: { health(): { readonly ok: boolean }; metrics(): Promise<string> };
   /** Local mode's routes, served under `/api/local`. Their presence switches its pages on. */
-  readonly local?: () => Hono | Promise<Hono>;
+  readonly local?: Hono;
 }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Jiti } from 'jiti';
-import { expandPath } from '../settings.ts';
+import { expandPath } from '../setting-kinds.ts';
 
 const PLAINLY_A_PATH = /^[./~]/;
 const MODULE_FILE = /\.[cm]?[jt]s$/;

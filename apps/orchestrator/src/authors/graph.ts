@@ -1,7 +1,7 @@
 import { Registry } from '@org/registry';
 import { loadEnvironment } from '../environment.ts';
-import { builtInPlugins } from '../plugins.ts';
-import { describeProblems } from '../preflight.ts';
+import { refuseOver } from '../refusals.ts';
+import { print } from '../terminal.ts';
 import { loadPlugins } from './load-plugins.ts';
 import { stateDiagramOf } from './state-diagram.ts';
 
@@ -9,12 +9,8 @@ import { stateDiagramOf } from './state-diagram.ts';
 export async function printGraph(): Promise<number> {
   const environment = loadEnvironment();
   const problems = [...environment.problems];
-  const registry = new Registry([...builtInPlugins, ...(await loadPlugins(environment, problems))]);
-  problems.push(...registry.problems);
-  if (problems.length > 0) {
-    process.stderr.write(describeProblems(problems));
-    return 1;
-  }
-  process.stdout.write(`${stateDiagramOf(registry)}\n`);
+  const registry = new Registry(await loadPlugins(environment, problems));
+  refuseOver([...problems, ...registry.problems]);
+  print(stateDiagramOf(registry));
   return 0;
 }

@@ -1,18 +1,18 @@
 import type { Problem } from '@org/config';
 import { containAsync, guarded, PLUGIN_TIMEOUT } from '@org/engine';
 import type { Plugin } from '@org/registry';
+import { messageOf } from '@org/telemetry';
 import type { Environment } from '../environment.ts';
+import { builtInPlugins, withExecutables } from '../plugins.ts';
 import { PLUGINS } from '../settings.ts';
 import { findPlugin, importPlugin } from './find-plugin.ts';
 import { pluginApi, type PluginFactory } from './factory-api.ts';
 import { faultsOfShape } from './plugin-shape.ts';
 
-export type { PluginFactory };
-
-/** Loads the operator's own plugins, in order. Whatever is wrong goes into `problems`, and later faults to `warn`. */
+/** The built-in plugins, and then the operator's own. What is wrong goes into `problems`, and later faults to `warn`. */
 export async function loadPlugins(
   { home, settings }: Pick<Environment, 'home' | 'settings'>,
-  problems: Problem[],
+  problems: Problem[] = [],
   warn: (message: string) => void = console.warn,
 ): Promise<Plugin[]> {
   const seconds = settings.ifValid(PLUGIN_TIMEOUT) ?? Number(PLUGIN_TIMEOUT.fallback);
@@ -34,7 +34,7 @@ export async function loadPlugins(
       refuse(causeOf(error));
     }
   }
-  return [...plugins.values()];
+  return [...builtInPlugins, ...[...plugins.values()].map(withExecutables)];
 }
 
 /** `onStray` gets what the plugin's timers and loose promises throw, now or later. */
@@ -53,5 +53,5 @@ async function build(file: string, seconds: number, onStray: (error: unknown) =>
 }
 
 function causeOf(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).replaceAll(/\s+/g, ' ').trim();
+  return messageOf(error).replaceAll(/\s+/g, ' ').trim();
 }

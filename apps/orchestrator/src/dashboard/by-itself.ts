@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { keyIn, linkTo, parseAddress, type Address, type Dashboard } from '@org/dashboard';
 import { Registry } from '@org/registry';
-import { UsageError } from '../command-line.ts';
+import { messageOf } from '@org/telemetry';
 import { loadEnvironment, logDirectoryOf } from '../environment.ts';
 import { redactorFor } from '../host.ts';
 import { builtInPlugins } from '../plugins.ts';
+import { UsageError } from '../refusals.ts';
+import { print } from '../terminal.ts';
 import { openDashboard } from './open.ts';
 import { DASHBOARD_ADDRESS, DASHBOARD_TOKEN, DEFAULT_ADDRESS } from './settings.ts';
 
@@ -13,21 +15,19 @@ export async function dashboardCommand(asked: string | undefined): Promise<numbe
   const environment = loadEnvironment();
   const { settings } = environment;
   const address = asked === undefined ? settings.get(DASHBOARD_ADDRESS) || parseAddress(DEFAULT_ADDRESS) : given(asked);
-  const logDirectory = logDirectoryOf(environment);
-  const warn = (message: string): void => void process.stderr.write(`${message}\n`);
   const registry = new Registry(builtInPlugins);
   const redact = redactorFor(settings, []);
   const open = (at: Address): Promise<Dashboard> =>
-    openDashboard({ settings, logDirectory, registry, redact, log: { warn } }, at);
+    openDashboard({ ...environment, registry, redact, log: console }, at);
 
   const dashboard = await open(address).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== 'EADDRINUSE') throw error;
     if (asked !== undefined) throw new Error(`Port ${address.port} is in use. Name another, or 0 for any free one.`);
-    warn(`Port ${address.port} is in use, perhaps by the daemon, so this dashboard takes another.`);
+    console.warn(`Port ${address.port} is in use, perhaps by the daemon, so this dashboard takes another.`);
     return open({ ...address, port: 0 });
   });
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-  process.stdout.write(`The dashboard is at ${dashboard.link}\nIt shows ${logDirectory}. Ctrl-C stops it.\n`);
+  print(`The dashboard is at ${dashboard.link}`, `It shows ${logDirectoryOf(environment)}. Ctrl-C stops it.`);
   await stopped;
   await dashboard.close();
   return 0;
@@ -41,7 +41,7 @@ export function linkCommand(asked: string | undefined): number {
   if (address.port === 0)
     throw new Error('The port is chosen at each start, so give the one in the log with --address.');
   const key = settings.get(DASHBOARD_TOKEN) === undefined ? keyIn(logDirectoryOf(environment)) : undefined;
-  process.stdout.write(`${linkTo(address, key)}\n`);
+  print(linkTo(address, key));
   return 0;
 }
 
@@ -49,6 +49,6 @@ function given(text: string): Address {
   try {
     return parseAddress(text);
   } catch (error) {
-    throw new UsageError(`--address is "${text}": ${(error as Error).message}.`);
+    throw new UsageError(`--address is "${text}": ${messageOf(error)}.`);
   }
 }

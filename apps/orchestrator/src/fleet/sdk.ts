@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as Temporal from '@org/scheduler-temporal';
+import { quote } from 'shlex';
 
 /** Loads the one package that needs Temporal's SDK, which is not installed with the product. */
 export async function loadTemporal(): Promise<typeof Temporal> {
@@ -23,14 +24,10 @@ function installCommand(): string {
   const packages = ['client', 'worker', 'workflow']
     .map((name) => `@temporalio/${name}@${peerDependencies[`@temporalio/${name}`]}`)
     .join(' ');
-  if (basename(dirname(root)) !== 'node_modules') return `npm ci --prefix ${quoted(root)}`;
+  if (basename(dirname(root)) !== 'node_modules') return `npm ci --prefix ${quote(root)}`;
   const holder = resolve(root, '../..');
   // npm keeps global packages in `<prefix>/lib/node_modules`.
   return basename(holder) === 'lib'
-    ? `npm install --global --prefix ${quoted(dirname(holder))} ${packages}`
-    : `npm install --prefix ${quoted(holder)} ${packages}`;
-}
-
-function quoted(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", String.raw`'\''`)}'`;
+    ? `npm install --global --prefix ${quote(dirname(holder))} ${packages}`
+    : `npm install --prefix ${quote(holder)} ${packages}`;
 }

@@ -1,31 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { parsedBy, setting, type Setting } from '@org/config';
-import { expandPath } from '../settings.ts';
+import { optional, pemFile } from '../setting-kinds.ts';
 
-/** Gives the path. */
-function pemFile(name: string, shownDefault: string, meaning: string, needs?: string): Setting<string | undefined> {
-  const parse = (text: string): string => {
-    if (!readFileSync(expandPath(text), 'utf8').includes('-----BEGIN '))
-      throw new Error('that file holds no PEM block');
-    return expandPath(text);
-  };
-  const expects = 'the path of a PEM file';
-  return setting.optional({ name, meaning, needs, fallback: '', expects, schema: parsedBy(parse) }, shownDefault);
-}
-
-export const TEMPORAL_ADDRESS = setting.optional(
-  {
-    name: 'TEMPORAL_ADDRESS',
-    meaning: 'The Temporal server through which this host shares the work with others. See [fleet.md](fleet.md).',
-    fallback: '',
-    expects: 'host:port, such as temporal.example.com:7233',
-    schema: parsedBy((text) => {
-      const port = Number(/^(?:[\w.-]+|\[[\da-f:]+\]):(\d+)$/i.exec(text)?.[1]);
-      if (!(port > 0 && port < 2 ** 16)) throw new Error('that is not a host with a port');
-      return text;
-    }),
-  },
+export const TEMPORAL_ADDRESS = optional(
+  'TEMPORAL_ADDRESS',
   'none',
+  'The Temporal server through which this host shares the work with others. See [fleet.md](fleet.md).',
+  'host:port, such as temporal.example.com:7233',
+  (text) => {
+    const port = Number(/^(?:[\w.-]+|\[[\da-f:]+\]):(\d+)$/i.exec(text)?.[1]);
+    if (!(port > 0 && port < 2 ** 16)) throw new Error('that is not a host with a port');
+    return text;
+  },
 );
 export const TEMPORAL_NAMESPACE = setting.text('TEMPORAL_NAMESPACE', 'default', 'Its namespace.');
 export const TEMPORAL_API_KEY: Setting<string | undefined> = {

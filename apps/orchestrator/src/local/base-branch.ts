@@ -1,6 +1,7 @@
 import type { LocalBase, Standing } from '@org/dashboard/local';
 import { Git, refOf } from '@org/git';
 import type { Forge, Repo } from '@org/local-forge';
+import { messageOf } from '@org/telemetry';
 import pLimit from 'p-limit';
 import { quote } from 'shlex';
 import { checkedBranch, YOU } from './forge.ts';
@@ -70,7 +71,7 @@ export class BaseBranch implements LocalBase {
     const branch = this.repo.defaultBranch;
     const standing = await this.#reconcile(branch, deliver).catch((error: unknown): Standing => {
       this.#seen = undefined;
-      return { kind: 'failing', message: `Your ${branch} is not being followed. ${(error as Error).message}` };
+      return { kind: 'failing', message: `Your ${branch} is not being followed. ${messageOf(error)}` };
     });
     if (JSON.stringify(standing) !== JSON.stringify(this.standing)) this.onChange?.(standing);
     this.standing = standing;

@@ -37,6 +37,13 @@ export function claimDataFolder(clone: UsersClone, root: string): string {
   return folder;
 }
 
+/** Throws unless local mode has been started on this clone. */
+export function dataFolderOf(clone: UsersClone): string {
+  const id = idIn(clone.gitDirectory);
+  if (id && !isCopy(clone, dataRoot(), id) && existsSync(join(dataRoot(), id, 'forge'))) return join(dataRoot(), id);
+  throw new Error(`Local mode has no issues for ${clone.directory}. Start it with orchestrator local.`);
+}
+
 /** A copy of a clone starts afresh, and leaves the issues to the original. */
 function isCopy(clone: UsersClone, root: string, id: string): boolean {
   const owner = lineIn(join(root, id, 'clone-path'));

@@ -49,9 +49,8 @@ const FIXED = {
 /** The user's agents, limits and commands, aimed at the forge and at nothing else. */
 export async function localEnvironment(
   real: Environment,
-  folder: string,
   clone: UsersClone,
-  { forge, repo, workClone }: OpenForge,
+  { folder, forge, repo, workClone }: OpenForge,
 ): Promise<Environment> {
   const dropped = new Set(hostSettings.filter((one) => !KEPT.includes(one)).map(({ name }) => name));
   const settings = new Settings({
@@ -78,5 +77,7 @@ export async function localEnvironment(
     ...Object.values(recordPaths(real)).filter((path) => typeof path === 'string'),
     ...served.flatMap(({ credentialFiles }) => credentialFiles),
   ];
-  return { ...real, settings, hidden };
+  // For our own git only: through a proxy it would not find the forge, and would give the token away.
+  process.env['no_proxy'] = '127.0.0.1';
+  return { ...real, settings, hidden, startedBy: 'local' };
 }

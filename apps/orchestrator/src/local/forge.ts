@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { copyFile, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Git } from '@org/git';
 import { createStore, startForge, StoreError, type Forge, type Repo } from '@org/local-forge';
@@ -8,8 +8,11 @@ import type { UsersClone } from './users-clone.ts';
 
 /** The one person on the forge. */
 export const YOU = 'you';
+const OWNER = 'local';
 
 export interface OpenForge {
+  /** The data folder. */
+  readonly folder: string;
   readonly forge: Forge;
   readonly repo: Repo;
   /** The daemon's own clone, so that its branches, worktrees and agents stay out of the user's. */
@@ -17,7 +20,7 @@ export interface OpenForge {
 }
 
 /** Starts the forge of a data folder, which at the first start is filled from the user's clone. */
-export async function openForge(folder: string, clone: UsersClone, base: string | undefined): Promise<OpenForge> {
+export async function openForge(folder: string, clone: UsersClone, base?: string): Promise<OpenForge> {
   const directory = join(folder, 'forge');
   const workClone = join(folder, 'clone');
   if (!existsSync(directory)) {
@@ -25,18 +28,41 @@ export async function openForge(folder: string, clone: UsersClone, base: string 
     const branch = await checkedBranch(clone, base ?? (await clone.currentBranch()));
     process.stderr.write(`Copying ${branch} to ${folder}.\n`);
     const origin = { path: clone.directory, branch, tipOnly: await clone.isPartial() };
-    await createStore(directory, `local/${nameOf(clone)}`, origin);
+    await createStore(directory, `${OWNER}/${nameOf(clone)}`, origin);
   }
 
+  const opened = await start(folder, directory);
+  // A kill may have come between git's part of a push or a merge and the record of it.
+  await opened.repo.noticeMerges(YOU);
+  if (!existsSync(workClone)) await makeWorkClone(folder, opened.repo, workClone);
+  return opened;
+}
+
+/** Starts a copy of a data folder's forge, in `scratch`. The copy borrows its commits, so it is quickly made. */
+export async function copyForge(folder: string, scratch: string): Promise<OpenForge> {
+  const source = join(folder, 'forge');
+  // First, since every commit that it names is in git by then.
+  await copyFile(join(source, 'forge.json'), join(scratch, 'forge.json'));
+  for (const name of await readdir(join(source, OWNER))) {
+    await new Git(scratch).text([
+      'clone',
+      '--quiet',
+      '--mirror',
+      '--shared',
+      join(source, OWNER, name),
+      join(OWNER, name),
+    ]);
+  }
+  return start(folder, scratch);
+}
+
+async function start(folder: string, directory: string): Promise<OpenForge> {
   const forge = await startForge({ directory, stored: true }).catch((error: unknown) => {
     throw error instanceof StoreError ? refusal(folder, error) : error;
   });
   const [repo] = forge.repositories();
   if (!repo) throw refusal(folder, new StoreError('damaged', `${directory} holds no repository.`));
-  // A kill may have come between git's part of a push or a merge and the record of it.
-  await repo.noticeMerges(YOU);
-  if (!existsSync(workClone)) await makeWorkClone(folder, repo, workClone);
-  return { forge, repo, workClone };
+  return { folder, forge, repo, workClone: join(folder, 'clone') };
 }
 
 export async function checkedBranch(clone: UsersClone, branch: string | undefined): Promise<string> {

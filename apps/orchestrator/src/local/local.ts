@@ -1,16 +1,16 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseAddress, type Dashboard } from '@org/dashboard';
+import type { Dashboard } from '@org/dashboard';
 import { localRoutes, type LocalProject, type Standing } from '@org/dashboard/local';
 import { AGENT_SPECS } from '@org/engine';
-import type { LogLevel } from '@org/telemetry';
+import { messageOf, type LogLevel } from '@org/telemetry';
 import { openDashboard } from '../dashboard/open.ts';
 import { loadEnvironment, type Environment } from '../environment.ts';
 import { withHost, type Host } from '../host.ts';
-import { plain } from '../operator/terminal.ts';
 import { AGENT_SANDBOX } from '../sandbox-settings.ts';
 import { serveCommand } from '../serve.ts';
+import { plain, print } from '../terminal.ts';
 import { BaseBranch } from './base-branch.ts';
 import { claimDataFolder, dataRoot } from './data-folder.ts';
 import { localEnvironment } from './environment.ts';
@@ -42,9 +42,7 @@ export async function runLocal(options: LocalOptions): Promise<number> {
     if (options.base && options.base !== repo.defaultBranch) await base.changeTo(options.base);
     const project = { repo, you: YOU, clone: clone.directory, base, save: () => forge.save() };
     options.prepare?.(project);
-    const environment = await localEnvironment(real, folder, clone, opened);
-    // For our own git only: through a proxy it would not find the forge, and would give the token away.
-    process.env['no_proxy'] = '127.0.0.1';
+    const environment = await localEnvironment(real, clone, opened);
     const command = (host: Host): Promise<number> => {
       host.log.debug(`The forge is at ${forge.url}`);
       return serve(host, project, folder, options.port);
@@ -82,12 +80,10 @@ async function serve(
 function dashboardOf(host: Host, project: LocalProject, port: number): Promise<Dashboard> {
   // A tab that is left open goes on sending its key to the old port, where an agent may be listening by then.
   rmSync(join(host.logDirectory, 'dashboard.key'), { force: true });
-  const local = (): ReturnType<typeof localRoutes> => localRoutes(project);
-  return openDashboard(host, parseAddress(`127.0.0.1:${port}`), { local, daemon: host.records }).catch(
-    (error: unknown) => {
-      throw new Error(`The dashboard cannot use port ${port} (${(error as Error).message}). Give another with --port.`);
-    },
-  );
+  const more = { local: localRoutes(project), daemon: host.records };
+  return openDashboard(host, { hostname: '127.0.0.1', port }, more).catch((error: unknown) => {
+    throw new Error(`The dashboard cannot use port ${port} (${messageOf(error)}). Give another with --port.`);
+  });
 }
 
 function greet(
@@ -104,7 +100,7 @@ function greet(
     `Working on ${repo.defaultBranch} of ${clone}, with ${agents.join(', ')}.`,
     `Issues and branches are kept in ${folder}.`,
   ];
-  process.stdout.write(`${redact(lines.join('\n'))}\nThe dashboard is at ${link}\n`);
+  print(...lines.map(redact), `The dashboard is at ${link}`);
 }
 
 function report({ log }: Host, standing: Standing): void {

@@ -1,6 +1,7 @@
 import { ALLOWED_ISSUE_AUTHORS, HITL_HANDLE, type RepositorySetup } from '@org/engine';
 import { failedWith, sameName, type Account } from '@org/github';
-import { fail, messageOf, warn, type Finding } from './finding.ts';
+import { messageOf } from '@org/telemetry';
+import { fail, warn, type Finding } from './finding.ts';
 
 /** Whom we are to GitHub, once it has shown us the repository. */
 export async function accountOf({ github }: RepositorySetup): Promise<Account> {

@@ -1,5 +1,5 @@
 import type { Card } from '@org/telemetry';
-import { counted, oneLine, type Style } from './terminal.ts';
+import { counted, oneLine, type Style } from '../terminal.ts';
 
 /** In the order of their claim on the operator. */
 export const STATUSES: Readonly<Record<Card['status'], { readonly title: string; readonly style: Style }>> = {

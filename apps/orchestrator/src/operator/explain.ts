@@ -1,22 +1,17 @@
 import { explain, type Explanation } from '@org/engine';
 import { failedWith } from '@org/github';
-import { Board, readHealth } from '@org/telemetry';
-import { loadEnvironment, logDirectoryOf } from '../environment.ts';
-import { describeProblems } from '../preflight.ts';
+import { Board, messageOf, readHealth } from '@org/telemetry';
+import { logDirectoryOf, type Environment } from '../environment.ts';
+import { refuseOver } from '../refusals.ts';
+import { oneLine, paint, print } from '../terminal.ts';
 import { ignoredOf, spendOf, STATUSES, whyOf } from './card-words.ts';
-import { messageOf } from './finding.ts';
 import { inspect } from './inspection.ts';
 import { locate, type IssueName } from './issue-name.ts';
-import { oneLine, paint, print } from './terminal.ts';
 
 /** Asks GitHub afresh, and decides as the daemon would. */
-export async function explainCommand(name: IssueName): Promise<number> {
-  const environment = loadEnvironment();
+export async function explainCommand(environment: Environment, name: IssueName): Promise<number> {
   const { problems, repositories, redact } = await inspect(environment);
-  if (problems.length > 0) {
-    process.stderr.write(redact(describeProblems(problems)));
-    return 1;
-  }
+  refuseOver(problems, redact);
   const logDirectory = logDirectoryOf(environment);
   const served = repositories.map(({ slug }) => slug);
   const { repo, issue } = locate(name, served, new Board(logDirectory).cards());
@@ -25,12 +20,13 @@ export async function explainCommand(name: IssueName): Promise<number> {
       if (failedWith(error, 'gone')) throw new Error(`GitHub has no issue ${repo}#${issue} that the token can see.`);
       throw new Error(oneLine(redact(messageOf(error))));
     });
-    print(...linesOf(explanation, readHealth(logDirectory)?.running === true).map(redact));
+    print(...linesOf(explanation, readHealth(logDirectory)?.running ? undefined : environment.startedBy).map(redact));
   }
   return 0;
 }
 
-function linesOf({ card, description, next, moves }: Explanation, hasDaemon: boolean): string[] {
+/** `toStart` is the command that would start a daemon, if none is running. */
+function linesOf({ card, description, next, moves }: Explanation, toStart?: string): string[] {
   const { title, style } = STATUSES[card.status];
   const rows = {
     State: paint(style, title),
@@ -41,7 +37,8 @@ function linesOf({ card, description, next, moves }: Explanation, hasDaemon: boo
     Next: next.map((step, index) => `${index + 1}. ${oneLine(step)}`).join(`\n${' '.repeat(12)}`),
     'So far': `${spendOf(card)}${card.pull ? `, PR #${card.pull}` : ''}, on ${oneLine(card.host)}`,
     Ignored: ignoredOf(card),
-    Daemon: !hasDaemon && card.status !== 'ended' && 'None is running on this host. Start one with orchestrator serve.',
+    Daemon:
+      toStart && card.status !== 'ended' && `None is running on this host. Start one with orchestrator ${toStart}.`,
   };
   return [
     paint('bold', `${card.repo}#${card.issue}  ${oneLine(card.title)}`),

@@ -1,6 +1,6 @@
 import type { Problem } from '@org/config';
 import type { Redact } from '@org/telemetry';
-import { indented, oneLine, paint, type Style } from './terminal.ts';
+import { indented, oneLine, paint, type Style } from '../terminal.ts';
 
 /** What one check came to. The type leaves no way to fail without a fix. */
 export type Finding = { readonly detail?: string } & (
@@ -23,8 +23,4 @@ export function linesOf(finding: Finding, redact: Redact): string[] {
     ...(detail?.trim() ? [paint('dim', indented(redact(detail), `${MARGIN}| `))] : []),
     ...('fix' in finding ? [`${MARGIN}Fix: ${oneLine(redact(finding.fix))}`] : []),
   ];
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

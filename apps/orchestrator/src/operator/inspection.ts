@@ -2,14 +2,12 @@ import { Settings } from '@org/config';
 import type { Observer, RepositorySetup } from '@org/engine';
 import { Registry } from '@org/registry';
 import type { Log, Redact } from '@org/telemetry';
-import { loadPlugins } from '../authors/load-plugins.ts';
+import { serverOfRemote } from '../clones.ts';
 import { connect } from '../connections.ts';
 import type { Environment } from '../environment.ts';
 import { redactorFor } from '../host.ts';
-import { builtInPlugins, withExecutables } from '../plugins.ts';
 import { preflight, type Preflight } from '../preflight.ts';
-import { GITHUB_API_URL, GITHUB_SERVER_URL, HOST_NAME } from '../settings.ts';
-import { serverOfRemote } from './remote-server.ts';
+import { GITHUB_API_URL, GITHUB_SERVER_URL } from '../settings.ts';
 
 const ADDRESSES = [GITHUB_API_URL, GITHUB_SERVER_URL];
 
@@ -48,9 +46,10 @@ export async function inspect(environment: Environment): Promise<Inspection> {
   };
   const settings = usable(environment.settings);
   const redact = redactorFor(environment.settings, found.targets, found.plugins);
-  const shared = { registry, settings, redact, log: silence, observer: unobserved, host: settings.get(HOST_NAME) };
+  const shared = { registry, redact, log: silence, observer: unobserved };
   const targets = found.targets.map((target) => ({ ...target, settings: usable(target.settings) }));
-  const repositories = (await isServerKnown(environment, found)) ? connect(targets, shared, environment.home) : [];
+  const isKnown = await isServerKnown(environment, found);
+  const repositories = isKnown ? connect(targets, shared, { ...environment, settings }) : [];
   return { ...found, registry, settings, repositories, redact };
 }
 
@@ -60,8 +59,4 @@ async function isServerKnown({ settings }: Environment, { problems, targets }: P
   if (problems.length === 0 || ADDRESSES.some((address) => settings.get(address))) return true;
   const servers = await Promise.all(targets.map(serverOfRemote));
   return servers.every((server) => server === 'https://github.com');
-}
-
-export async function registryOf(environment: Environment): Promise<Registry> {
-  return new Registry([...builtInPlugins, ...(await loadPlugins(environment, [])).map(withExecutables)]);
 }

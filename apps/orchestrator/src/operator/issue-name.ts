@@ -1,6 +1,6 @@
 import type { Card } from '@org/telemetry';
-import { UsageError } from '../command-line.ts';
-import { oneLine } from './terminal.ts';
+import { UsageError } from '../refusals.ts';
+import { oneLine } from '../terminal.ts';
 
 const NUMBER = String.raw`(?<number>[1-9]\d{0,9})`;
 const REPO = String.raw`(?<repo>[\w-]+/[\w.-]+)`;

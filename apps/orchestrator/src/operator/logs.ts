@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Board, livePath, readHealth, type LiveLine } from '@org/telemetry';
-import { loadEnvironment, logDirectoryOf } from '../environment.ts';
+import { logDirectoryOf, type Environment } from '../environment.ts';
 import { REPOS } from '../settings.ts';
+import { endWithReader, indented, oneLine, paint, print } from '../terminal.ts';
 import { locate, type IssueName } from './issue-name.ts';
 import { LiveTail } from './live-tail.ts';
-import { endWithReader, indented, oneLine, paint, print } from './terminal.ts';
 
 const POLL_MS = 100;
 const RESULT_LINES = 10;
@@ -12,9 +12,8 @@ const RESULT_LINES = 10;
 const MARGIN = ' '.repeat(10);
 
 /** Prints an issue's latest agent run and, to `follow`, all that come after it. */
-export async function logsCommand(name: IssueName, follow: boolean): Promise<number> {
+export async function logsCommand(environment: Environment, name: IssueName, follow: boolean): Promise<number> {
   endWithReader();
-  const environment = loadEnvironment();
   const logDirectory = logDirectoryOf(environment);
   const cards = new Board(logDirectory).cards();
   const served = [

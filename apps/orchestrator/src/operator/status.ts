@@ -1,22 +1,21 @@
 import { asTheyStand, Board, readHealth, type PostedCard, type RepositoryHealth } from '@org/telemetry';
-import { loadEnvironment, logDirectoryOf } from '../environment.ts';
+import { logDirectoryOf, type Environment } from '../environment.ts';
+import { age, counted, endWithReader, json, oneLine, paint, print } from '../terminal.ts';
 import { ignoredOf, spendOf, STATUSES, whyOf } from './card-words.ts';
-import { age, counted, endWithReader, json, oneLine, paint, print } from './terminal.ts';
 
 type Daemon = ReturnType<typeof readHealth>;
 
 const ORDER = Object.keys(STATUSES);
 
 /** Reads only what the daemon has written down, so it is quick, and works with no daemon and no network. */
-export function statusCommand(asJson: boolean): number {
+export function statusCommand(environment: Environment, asJson: boolean): number {
   endWithReader();
-  const environment = loadEnvironment();
   for (const { what, fix } of environment.problems) process.stderr.write(`${oneLine(`${what} ${fix}`)}\n`);
   const logDirectory = logDirectoryOf(environment);
   const daemon = readHealth(logDirectory);
   const cards = asTheyStand(new Board(logDirectory).cards(), daemon).toSorted(byUrgency);
   if (asJson) print(json({ daemon: daemon ?? null, issues: cards }));
-  else print([...daemonLines(daemon, logDirectory), ...boardLines(cards, daemon)].join('\n'));
+  else print([...daemonLines(daemon, logDirectory, environment.startedBy), ...boardLines(cards, daemon)].join('\n'));
   return 0;
 }
 
@@ -25,8 +24,8 @@ function byUrgency(a: PostedCard, b: PostedCard): number {
   return ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || Date.parse(a.at) - Date.parse(b.at) || a.issue - b.issue;
 }
 
-function daemonLines(daemon: Daemon, logDirectory: string): string[] {
-  const start = 'Start one with orchestrator serve.';
+function daemonLines(daemon: Daemon, logDirectory: string, startedBy: string): string[] {
+  const start = `Start one with orchestrator ${startedBy}.`;
   if (!daemon) return [`No daemon has run with its logs in ${oneLine(logDirectory)}. ${start}`];
   const { running, stopped, at, host, pid, started, repositories } = daemon;
   if (running) {

@@ -2,10 +2,12 @@ import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { readEnvFile, Settings } from '@org/config';
+import { Registry } from '@org/registry';
+import { loadPlugins } from '../authors/load-plugins.ts';
 import { loadEnvironment, type Environment } from '../environment.ts';
+import { TEMPORAL_ADDRESS } from '../fleet/settings.ts';
 import { REPOS, SELF_UPDATE, SHUTDOWN_GRACE_SECONDS, TARGET_REPO_ROOT } from '../settings.ts';
-import { registryOf } from './inspection.ts';
-import { print } from './terminal.ts';
+import { print } from '../terminal.ts';
 
 /** systemd must not kill a daemon that is about to give up its drain by itself. */
 const STOP_MARGIN_SECONDS = 15;
@@ -17,7 +19,7 @@ export async function systemdUnitCommand(): Promise<number> {
   const saved = new Settings(existsSync(environment.path) ? readEnvFile(environment.path).variables : {});
   print(unitOf(environment, saved));
 
-  const { settings, backends } = await registryOf(environment);
+  const { settings, backends } = new Registry(await loadPlugins(environment));
   const matters = (name: string): boolean =>
     settings.has(name) || FOR_GITHUB.test(name) || [...backends.values()].some(({ inherits }) => inherits.test(name));
   const unsaved = Object.keys(process.env).filter(
@@ -43,6 +45,8 @@ function unitOf({ home }: Environment, saved: Settings): string {
       ? [updater]
       : [process.execPath, realpathSync(process.argv[1] ?? ''), 'serve'];
   const directory = (saved.ifValid(REPOS) ?? saved.ifValid(TARGET_REPO_ROOT)) ? homedir() : process.cwd();
+  // A host that has been drained exits 0, and must stay out of its fleet.
+  const restart = saved.ifValid(TEMPORAL_ADDRESS) ? 'on-failure' : 'always';
   return `[Unit]
 Description=orchestrator, which turns GitHub issues into reviewed pull requests
 
@@ -52,7 +56,7 @@ ExecStart=${command.map((word) => quoted(word).replaceAll('$', '$$$$')).join(' '
 WorkingDirectory=${directory.replaceAll('%', '%%')}
 # The agents, and the tools that they build with, are found here.
 Environment=${quoted(`PATH=${path}`)}
-Restart=always
+Restart=${restart}
 RestartSec=30
 # Only the daemon hears of a stop. It ends its agents, finishes its writes and exits 143.
 KillMode=mixed

@@ -1,4 +1,4 @@
-import type { Log } from '@org/telemetry';
+import { messageOf, type Log } from '@org/telemetry';
 
 export type Attempt = <T>(complaint: string, work: () => T) => T | undefined;
 
@@ -17,5 +17,5 @@ export function attempter(log: Log): Attempt {
 }
 
 export function complain(log: Log, complaint: string, error: unknown): void {
-  log.channel('events').warn(`${complaint}: ${error instanceof Error ? error.message : String(error)}`);
+  log.channel('events').warn(`${complaint}: ${messageOf(error)}`);
 }

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import type { Settings } from '@org/config';
 import { logDirectoryOf, type Environment } from '../environment.ts';
 import { ANALYTICS_LOG_PATH, EVENT_LOG_PATH } from '../settings.ts';
 import { TRAJECTORY_LOG_PATH } from './settings.ts';
@@ -13,11 +12,8 @@ export interface RecordPaths {
 }
 
 /** Where the records are. It starts nothing, and needs no setting of GitHub's. */
-export function recordPaths(environment: Environment): RecordPaths {
-  return recordPathsIn(logDirectoryOf(environment), environment.settings);
-}
-
-export function recordPathsIn(logDirectory: string, settings: Settings): RecordPaths {
+export function recordPaths({ home, settings }: Pick<Environment, 'home' | 'settings'>): RecordPaths {
+  const logDirectory = logDirectoryOf({ home, settings });
   const pathOf = (choice: string | boolean, name: string): string | undefined =>
     choice === true ? join(logDirectory, name) : choice || undefined;
   return {

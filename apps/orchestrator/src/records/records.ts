@@ -1,22 +1,16 @@
-import type { Settings } from '@org/config';
 import type { Observer } from '@org/engine';
 import { definePlugin, type Plugin } from '@org/registry';
-import { Board, type Health, type Log, type Redactor } from '@org/telemetry';
+import { Board, type Health } from '@org/telemetry';
+import type { Host } from '../host.ts';
 import { HOST_NAME } from '../settings.ts';
 import { analyticsSink, auditSink } from './event-files.ts';
 import { Metrics } from './metrics.ts';
-import { recordPathsIn, type RecordPaths } from './paths.ts';
+import { recordPaths, type RecordPaths } from './paths.ts';
 import { Pulse } from './pulse.ts';
 import { ANALYTICS_DB_URL, secretsOfDatabase } from './settings.ts';
 import { watchRun } from './watch-run.ts';
 
-export interface RecordsOptions {
-  readonly settings: Settings;
-  readonly plugins: readonly Plugin[];
-  readonly logDirectory: string;
-  readonly log: Log;
-  readonly redact: Redactor;
-}
+type Surroundings = Pick<Host, 'home' | 'settings' | 'log' | 'redact'>;
 
 /** All that the daemon writes down for operators. */
 export interface Records {
@@ -30,10 +24,10 @@ export interface Records {
   metrics(): Promise<string>;
 }
 
-export function openRecords({ settings, plugins, logDirectory, log, redact }: RecordsOptions): Records {
+export function openRecords({ home, settings, log, redact }: Surroundings, plugins: readonly Plugin[]): Records {
   for (const secret of secretsOfDatabase(settings.get(ANALYTICS_DB_URL))) redact.learn(secret);
-  const paths = recordPathsIn(logDirectory, settings);
-  const board = new Board(logDirectory);
+  const paths = recordPaths({ home, settings });
+  const board = new Board(paths.logDirectory);
   const pulse = new Pulse(settings.get(HOST_NAME));
   const metrics = new Metrics();
   const readers = plugins.flatMap(({ runReaders = [] }) => runReaders);

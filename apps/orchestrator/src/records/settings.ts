@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { parsedBy, setting, type Setting } from '@org/config';
 import { secretsIn } from '@org/processes';
-import { sinkPath } from '../settings.ts';
+import { sinkPath } from '../setting-kinds.ts';
 
 function retention(name: string, what: string): Setting<number> {
   const parse = (text: string): number => {

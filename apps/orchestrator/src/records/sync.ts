@@ -3,7 +3,8 @@ import { open } from 'node:fs/promises';
 import { redactor } from '@org/telemetry';
 import { syncToPostgres, type Synced } from '@org/telemetry/postgres';
 import { loadEnvironment } from '../environment.ts';
-import { expandPath } from '../settings.ts';
+import { mendFirst } from '../refusals.ts';
+import { expandPath } from '../setting-kinds.ts';
 import { recordPaths } from './paths.ts';
 import { ANALYTICS_DB_URL, secretsOfDatabase } from './settings.ts';
 
@@ -23,8 +24,7 @@ const FIXES: Readonly<Record<string, string>> = {
 /** `orchestrator analytics sync`. It needs no setting of GitHub's, and no daemon. */
 export async function syncCommand(logPath: string | undefined, dbUrl: string | undefined): Promise<number> {
   const environment = loadEnvironment();
-  const [problem] = environment.problems;
-  if (problem) throw new Error(`${problem.what} ${problem.fix}`);
+  mendFirst(environment.problems);
 
   const address = dbUrl ?? environment.settings.get(ANALYTICS_DB_URL);
   if (address === undefined) throw new Error('No database is named. Set ANALYTICS_DB_URL, or give --db-url.');

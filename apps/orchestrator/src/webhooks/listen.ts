@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { listenAt } from '@org/dashboard';
 import { ALLOWED_ISSUE_AUTHORS, type Wake } from '@org/engine';
 import { sameName } from '@org/github';
+import { messageOf } from '@org/telemetry';
 import type { Host } from '../host.ts';
 import { newsOf, type Delivery } from './delivery.ts';
 import { receiver } from './receiver.ts';
@@ -16,7 +16,6 @@ const MAX_CONNECTIONS = 64;
 export async function listenForWebhooks(host: Host, wake: Wake): Promise<void> {
   const secret = host.settings.get(WEBHOOK_SECRET);
   if (!secret) return;
-  const { hostname, port } = host.settings.get(WEBHOOK_ADDRESS);
   const log = host.log.channel('webhooks');
   const server = createServer(
     TIMEOUTS,
@@ -24,14 +23,14 @@ export async function listenForWebhooks(host: Host, wake: Wake): Promise<void> {
   );
   server.maxConnections = MAX_CONNECTIONS;
   try {
-    await once(server.listen({ host: hostname.replace(/^\[(.*)\]$/, '$1'), port }), 'listening');
+    const { hostname, port } = await listenAt(server, host.settings.get(WEBHOOK_ADDRESS));
+    log.info(`Listening for webhooks at http://${hostname}:${port}/`);
   } catch (error) {
-    log.warn(`Going on by polling alone (${(error as Error).message}). Set ${WEBHOOK_ADDRESS.name} to a free port.`);
+    log.warn(`Going on by polling alone (${messageOf(error)}). Set ${WEBHOOK_ADDRESS.name} to a free port.`);
     return;
   }
   server.on('error', (error) => log.warn(`A delivery was missed: ${error.message}`));
   host.signal.addEventListener('abort', () => server.close());
-  log.info(`Listening for webhooks at http://${hostname}:${(server.address() as AddressInfo).port}/`);
 }
 
 /** Gives the answer that GitHub shows in its list of deliveries. */

@@ -1,8 +1,9 @@
 import type { RepositorySetup } from '@org/engine';
 import { checksOf, type Account } from '@org/github';
+import { messageOf } from '@org/telemetry';
 import * as v from 'valibot';
 import { accountOf, refusalOf, selfMention } from '../account.ts';
-import { fail, messageOf, note, ok, warn, type Finding } from '../finding.ts';
+import { fail, note, ok, warn, type Finding } from '../finding.ts';
 
 const APP_WRITES = { contents: 'Contents', issues: 'Issues', pull_requests: 'Pull requests' };
 

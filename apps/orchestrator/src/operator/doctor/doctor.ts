@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { VERIFY_COMMANDS } from '@org/delivery';
 import type { RepositorySetup } from '@org/engine';
-import { loadEnvironment, type Environment } from '../../environment.ts';
+import type { Environment } from '../../environment.ts';
 import { sandboxProblems } from '../../sandbox.ts';
 import { SHUTDOWN_GRACE_SECONDS } from '../../settings.ts';
 import { watchForShutdown } from '../../shutdown.ts';
+import { counted, oneLine, paint, print } from '../../terminal.ts';
 import { fail, linesOf, note, ok, warn, type Finding } from '../finding.ts';
 import { inspect, silence, type Inspection } from '../inspection.ts';
-import { counted, oneLine, paint, print } from '../terminal.ts';
 import { checkAccess } from './access.ts';
 import { checkAgents } from './agents.ts';
 import { checkFiles } from './files.ts';
@@ -17,8 +17,7 @@ import { checkCommands, checkPickup, withoutVerification } from './work.ts';
 type Report = AsyncGenerator<string | readonly Finding[]>;
 
 /** Prints each finding as it comes, and goes on past every failure. */
-export async function doctorCommand(): Promise<number> {
-  const environment = loadEnvironment();
+export async function doctorCommand(environment: Environment): Promise<number> {
   const inspection = await inspect(environment);
   const shutdown = watchForShutdown(silence, inspection.settings.get(SHUTDOWN_GRACE_SECONDS));
   // The exit code stays true even if nobody reads to the end.
@@ -35,25 +34,30 @@ export async function doctorCommand(): Promise<number> {
 
   const count = (level: Finding['level']): number => all.filter((finding) => finding.level === level).length;
   const tally = `${counted(count('fail'), 'failure')}, ${counted(count('warn'), 'warning')}.`;
-  print('', `${tally} ${count('fail') > 0 ? 'Mend what failed, and run this again.' : 'Next: orchestrator serve'}`);
+  const next =
+    count('fail') > 0 ? 'Mend what failed, and run this again.' : `Next: orchestrator ${environment.startedBy}`;
+  print('', `${tally} ${next}`);
   return count('fail') > 0 ? 1 : 0;
 }
 
 async function* report(environment: Environment, inspection: Inspection, signal: AbortSignal): Report {
   const { problems, warnings, targets, repositories, registry, settings } = inspection;
+  const isLocal = environment.startedBy === 'local';
   const hasFile = existsSync(environment.path);
   yield `Settings (${hasFile ? environment.path : 'from the environment alone'})`;
   yield [
     ...problems.map(({ what, fix }) => fail(what, fix)),
     ...warnings.map((warning) => warn(warning, 'Take the line out.')),
     ...(problems.length === 0 ? [ok('They are valid.')] : []),
-    ...(problems.length > 0 && !hasFile ? [note('orchestrator init, run in your clone, writes them for you.')] : []),
+    ...(problems.length > 0 && !hasFile && !isLocal
+      ? [note('orchestrator init, run in your clone, writes them for you.')]
+      : []),
     ...checkFiles(environment, targets),
   ];
 
   for (const setup of repositories) {
     yield setup.slug;
-    yield* reportOn(setup, inspection, signal);
+    yield* reportOn(setup, inspection, isLocal, signal);
   }
   if (repositories.length > 0) return;
   yield 'Agents';
@@ -62,21 +66,22 @@ async function* report(environment: Environment, inspection: Inspection, signal:
   yield [note(`Not checked, for want of ${lack}: GitHub, the clone, the commands and the issues.`)];
 }
 
-async function* reportOn(setup: RepositorySetup, { targets, settings }: Inspection, signal: AbortSignal): Report {
+async function* reportOn(
+  setup: RepositorySetup,
+  { targets, settings }: Inspection,
+  isLocal: boolean,
+  signal: AbortSignal,
+): Report {
   const target = targets.filter(({ slug }) => slug === setup.slug);
   const { sandbox } = setup.clone.options;
-  const canRun =
-    !sandbox ||
-    sandboxProblems(
-      settings,
-      target.map((one) => ({ ...one, settings: setup.settings })),
-    ).length === 0;
-  const { findings, isReachable } = await checkAccess(setup);
+  const usable = target.map((one) => ({ ...one, settings: setup.settings }));
+  const canRun = !sandbox || sandboxProblems(settings, usable).length === 0;
+  const { findings, isReachable } = isLocal ? { findings: [], isReachable: true } : await checkAccess(setup);
   yield findings;
   yield await checkAgents({ ...setup, sandbox: canRun ? sandbox : undefined, signal });
 
   if (!sandbox) yield [warn('The sandbox is off, so agents can read the token.', 'Take AGENT_SANDBOX=off out.')];
-  if (!target[0]?.settings.variables[VERIFY_COMMANDS.name]?.trim()) yield [withoutVerification()];
+  if (!target[0]?.settings.variables[VERIFY_COMMANDS.name]?.trim()) yield [withoutVerification(isLocal)];
   if (!isReachable) {
     yield [note('Not checked, for want of access: the commands and the issues.')];
     return;
@@ -84,5 +89,5 @@ async function* reportOn(setup: RepositorySetup, { targets, settings }: Inspecti
   const commands = setup.settings.get(VERIFY_COMMANDS);
   if (canRun && commands.length > 0) yield [note(`Running ${VERIFY_COMMANDS.name} on ${setup.baseBranch}…`)];
   yield canRun ? await checkCommands(setup, signal) : [note('Not checked, for want of a sandbox: the commands.')];
-  yield await checkPickup(setup);
+  if (!isLocal) yield await checkPickup(setup);
 }

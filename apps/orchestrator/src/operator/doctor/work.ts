@@ -1,8 +1,9 @@
 import { VERIFY_COMMANDS } from '@org/delivery';
 import { ALLOWED_ISSUE_AUTHORS, tryOut, wouldStart, type RepositorySetup, type TriedStep } from '@org/engine';
+import { messageOf } from '@org/telemetry';
+import { counted, oneLine } from '../../terminal.ts';
 import { refusalOf } from '../account.ts';
-import { fail, messageOf, note, ok, warn, type Finding } from '../finding.ts';
-import { counted, oneLine } from '../terminal.ts';
+import { fail, note, ok, warn, type Finding } from '../finding.ts';
 
 const MOST_ISSUES = 50;
 const LAST_LINES = 15;
@@ -39,8 +40,9 @@ export async function checkCommands(setup: RepositorySetup, signal: AbortSignal)
   }
 }
 
-export function withoutVerification(): Finding {
-  const fix = "Give it your tests: orchestrator init --verify 'npm test'";
+export function withoutVerification(isLocal: boolean): Finding {
+  const how = isLocal ? "VERIFY_COMMANDS='npm test' orchestrator local" : "orchestrator init --verify 'npm test'";
+  const fix = `Give it your tests: ${how}`;
   return warn(`${VERIFY_COMMANDS.name} is not set, so an approval rests on the reviewer's word.`, fix);
 }
 

@@ -1,7 +1,7 @@
 import { Settings } from '@org/config';
 import { AGENT_SPECS } from '@org/engine';
 import type { Registry } from '@org/registry';
-import { UsageError } from '../../command-line.ts';
+import { UsageError } from '../../refusals.ts';
 import { GITHUB_SERVER_URL } from '../../settings.ts';
 import type { Flags } from './flags.ts';
 import { faultIn } from './questions.ts';

@@ -1,7 +1,5 @@
-import { parseArgs } from 'node:util';
-import type { Command } from 'cac';
-
-const VALUED = {
+/** By name: what each takes, and what it means. */
+export const INIT_FLAGS = {
   authors: ['logins', 'The people whose issues and comments are acted on, separated by commas'],
   ping: ['logins', 'The people to mention, if not the same'],
   'base-sync': ['when', 'When pull requests are rebased: needed, always or off'],
@@ -16,16 +14,4 @@ const VALUED = {
   server: ['url', 'The server, if not https://github.com'],
 } as const;
 
-export type Flags = { readonly [Name in keyof typeof VALUED]?: string } & { readonly 'token-stdin'?: boolean };
-
-export function withFlags(command: Command): Command {
-  command.option('--token-stdin', 'Read the GitHub token from stdin, and save it');
-  for (const [name, [value, meaning]] of Object.entries(VALUED)) command.option(`--${name} <${value}>`, meaning);
-  return command;
-}
-
-/** Read again from the words as typed, since cac would turn the branch `1.10` into the number 1.1. */
-export function flagsIn(args: readonly string[]): Flags {
-  const options = Object.fromEntries(Object.keys(VALUED).map((name) => [name, { type: 'string' } as const]));
-  return parseArgs({ args: [...args], options, strict: false }).values;
-}
+export type Flags = { readonly [Name in keyof typeof INIT_FLAGS]?: string } & { readonly 'token-stdin'?: boolean };

@@ -1,13 +1,14 @@
-import { Settings, type Problem } from '@org/config';
+import { Settings } from '@org/config';
 import { ALLOWED_ISSUE_AUTHORS } from '@org/engine';
-import { UsageError } from '../../command-line.ts';
+import { Registry } from '@org/registry';
+import { loadPlugins } from '../../authors/load-plugins.ts';
+import { serverOfRemote } from '../../clones.ts';
 import { addresses } from '../../connections.ts';
 import { loadEnvironment, type Environment } from '../../environment.ts';
+import { mendFirst, UsageError } from '../../refusals.ts';
 import { settingsFor } from '../../repo-settings.ts';
 import { GITHUB_API_URL, GITHUB_SERVER_URL, REPO, REPOS, SKIP_DOTENV } from '../../settings.ts';
-import { registryOf } from '../inspection.ts';
-import { serverOfRemote } from '../remote-server.ts';
-import { print } from '../terminal.ts';
+import { print } from '../../terminal.ts';
 import { standIns } from './agents.ts';
 import { answersIn } from './answers.ts';
 import type { Values } from './env-writer.ts';
@@ -34,13 +35,13 @@ export async function initCommand(flags: Flags): Promise<number> {
 async function setUp(environment: Environment, flags: Flags): Promise<void> {
   const { settings } = environment;
   if (settings.ifValid(SKIP_DOTENV)) throw new Error(`${SKIP_DOTENV.name} is on, so no file would be read. Unset it.`);
-  refuse([...environment.problems, ...settings.problems([REPO, REPOS, GITHUB_API_URL, GITHUB_SERVER_URL])]);
+  mendFirst([...environment.problems, ...settings.problems([REPO, REPOS, GITHUB_API_URL, GITHUB_SERVER_URL])]);
   const repositories = await findRepositories(settings, flags);
   const { entry, others, isNew, listing } = repositories;
   const current = settingsFor(entry.slug, environment);
-  refuse(current.problems);
+  mendFirst(current.problems);
 
-  const registry = await registryOf(environment);
+  const registry = new Registry(await loadPlugins(environment));
   const answers = answersIn(flags, registry);
   const lacks = (name: string): boolean => !(answers[name] ?? current.settings.variables[name])?.trim();
   const isServerSet = !!(settings.get(GITHUB_SERVER_URL) ?? settings.get(GITHUB_API_URL));
@@ -73,11 +74,6 @@ async function setUp(environment: Environment, flags: Flags): Promise<void> {
     ofHost,
     answers: { ...standIns({ registry, settings: chosen }), ...answers },
   });
-}
-
-function refuse(problems: readonly Problem[]): void {
-  if (problems.length === 0) return;
-  throw new Error(`Mend the settings first:${problems.map(({ what, fix }) => `\n- ${what} ${fix}`).join('')}`);
 }
 
 /** The tokens in place are for the server in place. */

@@ -1,6 +1,6 @@
 import { isCancel, password, select, text } from '@clack/prompts';
 import { Settings, type Setting } from '@org/config';
-import { UsageError } from '../../command-line.ts';
+import { UsageError } from '../../refusals.ts';
 
 export const hasTerminal = process.stdin.isTTY && process.stdout.isTTY;
 

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { Problem, Settings } from '@org/config';
-import { Git } from '@org/git';
 import { sameName } from '@org/github';
-import { UsageError } from '../../command-line.ts';
+import { messageOf } from '@org/telemetry';
+import { topOf, slugOf, defaultBranchOf } from '../../clones.ts';
+import { mendFirst, UsageError } from '../../refusals.ts';
 import { parseRepos, type RepoEntry } from '../../repos.ts';
-import { BASE_BRANCH, expandPath, REMOTE_NAME, REPO, REPOS, TARGET_REPO_ROOT } from '../../settings.ts';
-import { defaultBranchOf, singleEntry, slugOf, topOf } from '../../targets.ts';
-import { messageOf } from '../finding.ts';
+import { expandPath } from '../../setting-kinds.ts';
+import { BASE_BRANCH, REMOTE_NAME, REPO, REPOS, TARGET_REPO_ROOT } from '../../settings.ts';
+import { singleEntry } from '../../targets.ts';
 import type { Flags } from './flags.ts';
 
 /** What `REPOS` takes the place of. */
@@ -27,13 +28,12 @@ export async function findRepositories(settings: Settings, flags: Flags): Promis
   const clone = existsSync(directory) ? await topOf(directory) : undefined;
   if (!clone) throw new UsageError(`${directory} is not in a git clone. Run this in one, or give --clone <path>.`);
   const served = await servedBy(settings);
-  const git = new Git(clone);
   const here = served.find((one) => expandPath(one.clone) === clone);
   // These describe the current clone only as long as the settings name no other.
   const loose = served.length === 0 ? settings : undefined;
 
   const remote = flags.remote ?? here?.remote ?? loose?.get(REMOTE_NAME) ?? 'origin';
-  const slug = flags.repo ?? (flags.remote ? undefined : here?.slug) ?? (await slugOf(git, remote));
+  const slug = flags.repo ?? (flags.remote ? undefined : here?.slug) ?? (await slugOf(clone, remote));
   if (!slug) {
     throw new UsageError(`The remote "${remote}" of ${clone} names no repository. Give --remote or --repo.`);
   }
@@ -48,7 +48,8 @@ export async function findRepositories(settings: Settings, flags: Flags): Promis
   if (meant && !sameName(meant, slug)) {
     throw new Error(`REPO is ${meant}, with no clone. Run orchestrator init in the clone of ${meant} first.`);
   }
-  const baseBranch = flags.base ?? known?.baseBranch ?? loose?.get(BASE_BRANCH) ?? (await defaultBranchOf(git, remote));
+  const baseBranch =
+    flags.base ?? known?.baseBranch ?? loose?.get(BASE_BRANCH) ?? (await defaultBranchOf(clone, remote));
   // Branches and folders are named by the first spelling.
   const entry = { ...known, slug: known?.slug ?? slug, clone: here?.clone ?? clone, baseBranch, remote };
 
@@ -63,7 +64,7 @@ async function servedBy(settings: Settings): Promise<RepoEntry[]> {
   if (listed || !settings.get(TARGET_REPO_ROOT)) return listed ?? [];
   const problems: Problem[] = [];
   const entries = await singleEntry(settings, problems);
-  if (problems.length > 0) throw new Error(problems.map(({ what, fix }) => `${what} ${fix}`).join('\n'));
+  mendFirst(problems);
   return entries;
 }
 

@@ -3,14 +3,15 @@ import { sep } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Settings, type Problem } from '@org/config';
 import type { Account } from '@org/github';
-import { UsageError } from '../../command-line.ts';
 import type { Environment } from '../../environment.ts';
-import { APP_SETTINGS, loginFor, tokenPath } from '../../logins.ts';
-import { expandPath, REPOS } from '../../settings.ts';
+import { loginFor, tokenPath, wantsApp } from '../../logins.ts';
+import { UsageError } from '../../refusals.ts';
+import { expandPath } from '../../setting-kinds.ts';
+import { REPOS } from '../../settings.ts';
+import { print } from '../../terminal.ts';
 import { accountOf, refusalOf } from '../account.ts';
 import { fail, linesOf, type Finding } from '../finding.ts';
 import { inspect } from '../inspection.ts';
-import { print } from '../terminal.ts';
 import { askForToken, hasTerminal, needAnswers } from './questions.ts';
 import type { Repositories } from './repositories.ts';
 
@@ -27,10 +28,6 @@ export function hasLogin(settings: Settings, slug: string): boolean {
 
 function outranksFile(settings: Settings): boolean {
   return wantsApp(settings) || !!settings.variables['GITHUB_TOKEN']?.trim();
-}
-
-function wantsApp({ variables }: Settings): boolean {
-  return APP_SETTINGS.some(({ name }) => variables[name]?.trim());
 }
 
 export async function tokenOnStdin(settings: Settings): Promise<string> {

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { oneRoundOfChanges, World, type IssueView } from '@org/testing';
+import { print } from '../terminal.ts';
 
 const STAGES: Readonly<Record<string, string>> = {
   'workflow:decomposing': 'The decomposer sizes up the issue.',
@@ -12,19 +13,15 @@ const STAGES: Readonly<Record<string, string>> = {
   done: 'The branch and the worktree are gone.',
 };
 
-function say(text = ''): void {
-  process.stdout.write(`${text}\n`);
-}
-
 /** Prints each label and comment as the daemon writes it. */
 function narrate(world: World, issue: IssueView): void {
   world.forge.intercept = ({ method, path, body }) => {
     const { labels, title, body: text = '' } = (body ?? {}) as { labels?: string[]; title?: string; body?: string };
     if (method !== 'POST' || text.startsWith('<!--')) return undefined;
-    if (labels?.[0]) say(`\n[${labels[0]}] ${STAGES[labels[0]]}`);
-    else if (title) say(`  opens a pull request: ${title}`);
+    if (labels?.[0]) print(`\n[${labels[0]}] ${STAGES[labels[0]]}`);
+    else if (title) print(`  opens a pull request: ${title}`);
     else if (text)
-      say(`  on ${path.includes(`/issues/${issue.number}/`) ? 'the issue' : 'the pull request'}: ${gist(text)}`);
+      print(`  on ${path.includes(`/issues/${issue.number}/`) ? 'the issue' : 'the pull request'}: ${gist(text)}`);
     return undefined;
   };
 }
@@ -36,11 +33,11 @@ function gist(comment: string): string {
 }
 
 async function play(world: World, interruption: AbortSignal): Promise<void> {
-  say('This is the real daemon, with real git, on a local stand-in for GitHub.');
-  say('The agents are scripted: no model is called, nothing is spent, and their usage figures are made up.');
+  print('This is the real daemon, with real git, on a local stand-in for GitHub.');
+  print('The agents are scripted: no model is called, nothing is spent, and their usage figures are made up.');
   const issue = world.file();
   narrate(world, issue);
-  say(`\nYou file #${issue.number}, "${world.repo.issue(issue.number).title}".`);
+  print(`\nYou file #${issue.number}, "${world.repo.issue(issue.number).title}".`);
 
   const daemon = world.start();
   let hasExited = false;
@@ -52,12 +49,14 @@ async function play(world: World, interruption: AbortSignal): Promise<void> {
   };
 
   await until(() => issue.pings.length > 0);
-  say(`\nThe pull request has these commits:\n${(await issue.subjects()).map((subject) => `  ${subject}`).join('\n')}`);
-  say(`\nYou merge #${issue.pull.number}.`);
+  print(
+    `\nThe pull request has these commits:\n${(await issue.subjects()).map((subject) => `  ${subject}`).join('\n')}`,
+  );
+  print(`\nYou merge #${issue.pull.number}.`);
   await issue.merge();
   await until(() => issue.labels.join() === 'done');
   await daemon.stop();
-  say(`\n#${issue.number} is done. To serve a repository of your own, see README.md.`);
+  print(`\n#${issue.number} is done. To serve a repository of your own, see README.md.`);
 }
 
 /** Narrates one issue from filing to done. Its daemon and its folder go with it, even if it is cut short. */

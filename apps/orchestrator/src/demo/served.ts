@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Settings } from '@org/config';
 import { Git } from '@org/git';
 import { oneRoundOfChanges, ScriptedAgents, type AgentCall } from '@org/testing';
-import { runLocal } from './local.ts';
+import { runLocal } from '../local/local.ts';
+import { print } from '../terminal.ts';
 
 /** Long enough to see each stage on the board. */
 const RUN_MS = 1500;
@@ -38,16 +39,24 @@ export async function serveDemo(): Promise<number> {
       AGENT_SANDBOX: 'off',
       TRAJECTORY_LOG_PATH: 'on',
     });
-    process.stdout.write(
-      'The agents are scripted: no model is called, nothing is spent, and their usage figures are made up.\n' +
-        'Ctrl-C ends the demo and removes its files.\n',
+    print(
+      'The agents are scripted: no model is called, nothing is spent, and their usage figures are made up.',
+      'Ctrl-C ends the demo and removes its files.',
     );
     return await runLocal({
       directory: await sampleClone(join(home, 'demo')),
       port: 0,
       logLevel: 'error',
       root: join(home, 'data'),
-      environment: { home, settings, path: join(home, '.env'), names: [], warnings: [], problems: [] },
+      environment: {
+        home,
+        settings,
+        path: join(home, '.env'),
+        names: [],
+        warnings: [],
+        problems: [],
+        startedBy: 'local',
+      },
       prepare: ({ repo, you }) => ISSUES.forEach((issue) => repo.createIssue(you, issue)),
     });
   } finally {
