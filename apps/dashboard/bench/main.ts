@@ -3,7 +3,7 @@ import { execSync } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Board, readHealth } from '@org/telemetry';
-import { BUILT_CLI, World } from '@org/testing';
+import { World } from '@org/testing';
 import { chromium, type Browser } from 'playwright-core';
 import { writeSample } from './sample.ts';
 
@@ -24,7 +24,7 @@ const LIMITS_MS = { first: 2000, later: 700, pollGap: 500 };
 
 async function measure(browser: Browser, onlyRuns: boolean): Promise<boolean> {
   const settings = { DASHBOARD_ADDRESS: '127.0.0.1:0', ANALYTICS_RETENTION_DAYS: '0' };
-  const world = await World.create({ cli: BUILT_CLI, settings });
+  const world = await World.create({ settings });
   try {
     const path = (world.settings['ANALYTICS_LOG_PATH'] = world.path('analytics.jsonl'));
     const spend = writeSample(path, { records: RECORDS, days: 25, onlyRuns });

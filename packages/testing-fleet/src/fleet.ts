@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { BUILT_CLI, World, type Daemon, type RecordedRun, type Variables, type WorldOptions } from '@org/testing';
+import { World, type Daemon, type RecordedRun, type Variables, type WorldOptions } from '@org/testing';
 import { TemporalServer } from './temporal-server.ts';
 
 /** One machine: its clone, worktrees, logs and home are its own. */
@@ -51,10 +51,10 @@ export class Fleet {
     readonly temporal: TemporalServer,
   ) {}
 
-  static async create(names: readonly string[], options: Omit<WorldOptions, 'cli'> = {}): Promise<Fleet> {
+  static async create(names: readonly string[], options: WorldOptions = {}): Promise<Fleet> {
     const temporal = await TemporalServer.create();
     const settings = { TEMPORAL_ADDRESS: temporal.address, ...options.settings };
-    const fleet = new Fleet(await World.create({ ...options, cli: BUILT_CLI, settings }), temporal);
+    const fleet = new Fleet(await World.create({ ...options, settings }), temporal);
     for (const name of names) await fleet.add(name);
     return fleet;
   }

@@ -6,7 +6,6 @@ import { APP, World, type Daemon, type Variables, type WorldOptions } from '@org
 import { isPoll } from './traffic.ts';
 import { usageFrom, type Usage } from './usage.ts';
 
-export const CLI = resolve(import.meta.dirname, '../../../dist/orchestrator.js');
 const PATIENCE_MS = 600_000;
 const QUIET_MS = 1500;
 
@@ -20,7 +19,7 @@ export const DEFAULT_SETTINGS: Variables = {
   EVENT_LOG_PATH: undefined,
 };
 
-export interface RigOptions extends Omit<WorldOptions, 'cli'> {
+export interface RigOptions extends WorldOptions {
   /** Added to each API request. */
   readonly latencyMs?: number;
   /** Whether the daemon acts as a GitHub App, in place of a personal token. */
@@ -33,7 +32,7 @@ export function preload(name: string): string {
 
 /** Runs a measurement in a world of its own. */
 export async function withRig<T>(options: RigOptions, measure: (rig: Rig) => Promise<T>): Promise<T> {
-  const world = await World.create({ cli: CLI, ...options });
+  const world = await World.create(options);
   const abandon = (): void => void world.close().finally(() => process.exit(1));
   process.on('SIGINT', abandon).on('SIGTERM', abandon);
   try {

@@ -10,6 +10,8 @@ export interface Figure {
   readonly reference?: number | string;
 }
 
+export type Goal = Pick<Figure, 'target' | 'reference'>;
+
 export interface Result {
   readonly figures: readonly Figure[];
   /** The requests that the figures count. */
@@ -19,6 +21,10 @@ export interface Result {
 export interface RunOptions {
   /** The length of the simulated day. */
   readonly hours: number;
+  /** The fleet's load: its issues, each host's slots, and the seconds that each agent takes. */
+  readonly issues: number;
+  readonly slots: number;
+  readonly wait: number;
 }
 
 export interface Scenario {

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, cpSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Daemon, OPERATOR, type World } from '@org/testing';
-import { CLI, withRig, type Rig } from '../rig.ts';
+import { BUILT_CLI, Daemon, OPERATOR, type World } from '@org/testing';
+import { withRig, type Rig } from '../rig.ts';
 import type { Figure, Result, Scenario } from '../scenario.ts';
 import { seedInReview } from '../seed.ts';
 import { Stopwatch } from '../stopwatch.ts';
@@ -36,9 +36,9 @@ function growAnalytics(world: World, count: number): void {
 
 /** A source checkout keeps its settings in its own root, where `init` and `local` must not write. */
 function installedCopy(world: World): string {
-  cpSync(dirname(CLI), world.path('install/dist'), { recursive: true });
+  cpSync(dirname(BUILT_CLI), world.path('install/dist'), { recursive: true });
   writeFileSync(world.path('install/package.json'), '{ "type": "module" }');
-  symlinkSync(join(CLI, '../../node_modules'), world.path('install/node_modules'));
+  symlinkSync(join(BUILT_CLI, '../../node_modules'), world.path('install/node_modules'));
   return world.path('install/dist/orchestrator.js');
 }
 

@@ -1,6 +1,6 @@
 import { OPERATOR } from '@org/testing';
 import { withRig, type Rig, type RigOptions } from '../rig.ts';
-import type { Figure, Result, Scenario } from '../scenario.ts';
+import type { Goal, Result, Scenario } from '../scenario.ts';
 import { confirmAtRest, seedInReview } from '../seed.ts';
 import { trafficOf } from '../traffic.ts';
 
@@ -9,7 +9,7 @@ const POLLS = 60;
 const WARM_UP_POLLS = 30;
 const IDLE = { settings: { POLL_INTERVAL: '0.1' } } satisfies RigOptions;
 
-type Goals = Partial<Record<'charged' | 'all' | 'cpu' | 'memory', Pick<Figure, 'target' | 'reference'>>>;
+type Goals = Partial<Record<'charged' | 'all' | 'cpu' | 'memory', Goal>>;
 
 /** Leaves the daemon running. A poll is one of every repository. */
 async function measureIdle(rig: Rig, repositories: number, goals: Goals): Promise<Result> {

@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { splitManifest, type IssueView, type Script } from '@org/testing';
 import { DEFAULT_SETTINGS, withRig, type Rig, type RigOptions } from '../rig.ts';
-import type { Figure, Result, Scenario } from '../scenario.ts';
+import type { Figure, Goal, Result, Scenario } from '../scenario.ts';
 import { trafficOf } from '../traffic.ts';
 
 const TIMED = { latencyMs: 50, settings: { POLL_INTERVAL: '1' } } satisfies RigOptions;
 /** The daemon's own writes show in the feeds afterwards, and those reads belong to the journey. */
 const TRAILING_POLLS = 3;
 
-type Goal = Pick<Figure, 'target' | 'reference'>;
 type Goals = Partial<Record<'ping' | 'seconds' | 'charged' | 'writes' | 'runs', Goal>>;
 
 const isPinged = (issue: IssueView): boolean => issue.pings.length > 0;

@@ -1,1 +1,0 @@
-export type { Figure, Scenario } from './scenario.ts';
