@@ -1,5 +1,5 @@
 import { join } from 'node:path';
 
-export const GENERATED_PAGES = ['settings.md', 'workflow.md', 'parks.md'].map((name) =>
+export const GENERATED_PAGES = ['settings.md', 'workflow.md', 'commands.md'].map((name) =>
   join(import.meta.dirname, '../../../docs', name),
 );
