@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { checksOf } from './ci.ts';
 import { GitHubRepository } from './repository.ts';
-import { clientOf } from './test/scenario.ts';
+import { clientOf, scenario } from './test/scenario.ts';
 
 test('a job replaces an earlier run of its workflow, but not its namesake in another workflow', async () => {
   const runs = [
@@ -19,4 +19,16 @@ test('a job replaces an earlier run of its workflow, but not its namesake in ano
     { jobId: 3, state: 'passed' },
     { jobId: 2, state: 'failed' },
   ]);
+});
+
+test.each([true, false])('a failure names its workflow (check runs readable: %s)', async (checksReadable) => {
+  const { repo, github } = await scenario();
+  repo.settings.checksReadable = checksReadable;
+  const sha = (await repo.head('main'))!;
+  repo.setCheckRun(sha, { name: 'test', status: 'completed', conclusion: 'failure', workflow: 2 });
+  const failure = expect.objectContaining({ name: 'test', state: 'failed', workflow: 2 });
+  expect(await checksOf(github, sha)).toEqual([failure]);
+
+  repo.setCheckRun(sha, { name: 'test', status: 'completed', conclusion: 'success' });
+  expect(await checksOf(github, sha)).toEqual([failure, expect.objectContaining({ state: 'passed', workflow: 1 })]);
 });

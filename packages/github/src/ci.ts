@@ -12,6 +12,8 @@ export interface CheckResult {
   readonly url?: string;
   /** Set for an Actions job, which has a log. */
   readonly jobId?: number;
+  /** Tells Actions jobs of one name apart. It may be missing unless a check has failed, or two share a name. */
+  readonly workflow?: number;
 }
 
 const STATES: Readonly<Record<string, CheckResult['state']>> = {
@@ -62,7 +64,9 @@ async function checkRuns(repo: GitHubRepository, sha: string): Promise<CheckResu
   const runs = await repo.client.list(`${repo.path}/commits/${sha}/check-runs`, checkRun, { key: 'check_runs' });
   // Two runs of one name may be a job and its rerun, or the jobs of two workflows. Only Actions can say which.
   const isAmbiguous = new Set(runs.map(({ name }) => name)).size < runs.length;
-  const workflows = (isAmbiguous && (await ifAllowed(workflowRuns(repo, sha)))) || [];
+  // A failure is compared with its namesake on another commit, so the same goes for that.
+  const hasFailure = runs.some((run) => resultOf(run).state === 'failed');
+  const workflows = ((isAmbiguous || hasFailure) && (await ifAllowed(workflowRuns(repo, sha)))) || [];
   const workflowOf = (suite = 0): number | undefined =>
     workflows.find((run) => run.check_suite_id === suite)?.workflow_id;
   return newest(runs, (run) => `${run.app?.slug}/${workflowOf(run.check_suite?.id)}/${run.name}`).map(
@@ -70,6 +74,7 @@ async function checkRuns(repo: GitHubRepository, sha: string): Promise<CheckResu
       ...resultOf(run),
       summary: [output?.title, output?.summary].filter(Boolean).join('\n'),
       jobId: app?.slug === 'github-actions' ? run.id : undefined,
+      workflow: workflowOf(run.check_suite?.id),
     }),
   );
 }
@@ -86,7 +91,8 @@ async function actionsJobs(repo: GitHubRepository, sha: string): Promise<CheckRe
     const each = newest(jobs, ({ name }) => name).map((one) => ({ ...resultOf(one), jobId: one.id }));
     const whole = resultOf(run);
     // A run can be waiting for jobs that do not exist yet, or fail before it has any.
-    return whole.state === 'passed' || each.some(({ state }) => state === whole.state) ? each : [...each, whole];
+    const isCovered = whole.state === 'passed' || each.some(({ state }) => state === whole.state);
+    return (isCovered ? each : [...each, whole]).map((result) => ({ ...result, workflow: run.workflow_id }));
   });
   return (await Promise.all(results)).flat();
 }

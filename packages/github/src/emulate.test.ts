@@ -157,6 +157,8 @@ test('pull requests are opened, found by branch, edited, closed and merged', asy
 
   expect(await github.editPull(3, { body: 'New' })).toMatchObject({ body: 'New', open: true });
   expect(await github.editPull(3, { state: 'closed' })).toMatchObject({ body: 'New', open: false, merged: false });
+  expect(numbers(await github.openPullsOnto('main'))).toEqual([2]);
+  expect(await github.openPullsOnto('bot/issue-1')).toEqual([]);
   await annSends('PUT pulls/2/merge', {});
   expect(await github.pullsFrom('bot/issue-1')).toMatchObject([{ number: 2, open: false, merged: true }]);
 });

@@ -171,6 +171,12 @@ export class GitHubRepository {
     return this.client.get(`${this.path}/pulls/${number}`, model.pull);
   }
 
+  /** The open pull requests that are to be merged into this branch. */
+  openPullsOnto(base: string): Promise<Pull[]> {
+    const query = new URLSearchParams({ state: 'open', base });
+    return this.client.list(`${this.path}/pulls?${query.toString()}`, model.pull);
+  }
+
   /** Every pull request from this branch of this repository, open or not. */
   async pullsFrom(branch: string): Promise<Pull[]> {
     const query = new URLSearchParams({ state: 'all', head: `${this.#currentSlug.split('/')[0]}:${branch}` });

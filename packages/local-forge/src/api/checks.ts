@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { checkRunsOf, combinedState, statusesOf } from '../model/checks.ts';
+import { checkRunsOf, combinedState, inSameRun, statusesOf } from '../model/checks.ts';
 import { tipOf } from '../model/lookup.ts';
 import type { CheckRun, CommitStatus } from '../model/records.ts';
 import { found, Refusal } from '../model/refusal.ts';
@@ -40,9 +40,9 @@ export const checkRoutes: readonly Route[] = [
   }),
 ];
 
-/** A commit's check runs make up one workflow run and one suite, whose id follows from the first of them. */
-export function runIdOf({ state }: RepositoryCall, sha: string): number {
-  return found(state.checkRuns.find((run) => run.sha === sha)).id + RUN_ID_OFFSET;
+/** The id of a check's workflow run and suite, which follows from the first check in them. */
+export function runIdOf({ state }: RepositoryCall, check: CheckRun): number {
+  return found(state.checkRuns.find((other) => inSameRun(other, check))).id + RUN_ID_OFFSET;
 }
 
 /** The fields that a check run and its job have in common. */
@@ -60,7 +60,7 @@ export function progressView(call: RepositoryCall, run: CheckRun): object {
 }
 
 function jobPageOf(call: RepositoryCall, run: CheckRun): string {
-  return `${call.html}/actions/runs/${runIdOf(call, run.sha)}/job/${run.id}`;
+  return `${call.html}/actions/runs/${runIdOf(call, run)}/job/${run.id}`;
 }
 
 function checkRunView(call: RepositoryCall, run: CheckRun): object {
@@ -70,7 +70,7 @@ function checkRunView(call: RepositoryCall, run: CheckRun): object {
     url,
     details_url: jobPageOf(call, run),
     external_id: '',
-    check_suite: { id: runIdOf(call, run.sha) },
+    check_suite: { id: runIdOf(call, run) },
     output: { ...fill('title summary text', null), annotations_count: 0, annotations_url: `${url}/annotations` },
     app: {
       ...identity('A', 1),

@@ -5,14 +5,16 @@ import type { Store } from './store.ts';
 
 const WORST_FIRST = ['failure', 'timed_out', 'action_required', 'cancelled', 'success', 'neutral'] as const;
 
-export type NewCheckRun = Pick<CheckRun, 'name' | 'status'> & Partial<Pick<CheckRun, 'conclusion' | 'log'>>;
+export type NewCheckRun = Pick<CheckRun, 'name' | 'status'> &
+  Partial<Pick<CheckRun, 'conclusion' | 'log' | 'workflow'>>;
 export type NewStatus = Pick<CommitStatus, 'context' | 'state'> & { readonly description?: string };
 
 export function addCheckRun(store: Store, sha: string, fields: NewCheckRun): CheckRun {
-  const { name, status, conclusion = null, log = '' } = fields;
+  const { name, status, conclusion = null, log = '', workflow } = fields;
   if ((status === 'completed') !== (conclusion !== null)) throw badField('CheckRun', 'conclusion');
   store.willChange();
-  const run = { id: nextId(store.site, 'checkRun'), sha, name, status, conclusion, log, createdAt: timestamp() };
+  const id = nextId(store.site, 'checkRun');
+  const run = { id, sha, workflow, name, status, conclusion, log, createdAt: timestamp() };
   store.state.checkRuns.push(run);
   return run;
 }
@@ -25,10 +27,19 @@ export function addStatus(store: Store, sha: string, { context, state, descripti
   return status;
 }
 
-/** A commit's check runs, newest first. Unless `all` is asked for, a later run hides the others of its name. */
+/** A commit's check runs, newest first. Unless `all` is asked for, a later run hides the others of its workflow and name. */
 export function checkRunsOf(state: RepositoryState, sha: string, filter: 'latest' | 'all' = 'latest'): CheckRun[] {
   const runs = state.checkRuns.filter((run) => run.sha === sha);
-  return filter === 'all' ? runs.toReversed() : latestBy(runs, (run) => run.name);
+  return filter === 'all' ? runs.toReversed() : latestBy(runs, (run) => `${workflowOf(run)}/${run.name}`);
+}
+
+/** The check runs of one commit and one workflow make up a workflow run, and its suite. */
+export function inSameRun(a: CheckRun, b: CheckRun): boolean {
+  return a.sha === b.sha && workflowOf(a) === workflowOf(b);
+}
+
+export function workflowOf({ workflow = 1 }: CheckRun): number {
+  return workflow;
 }
 
 export function statusesOf(state: RepositoryState, sha: string): CommitStatus[] {

@@ -92,6 +92,8 @@ export interface Relation {
 export interface CheckRun {
   id: number;
   sha: string;
+  /** Without one it is in workflow 1. */
+  workflow?: number;
   name: string;
   status: 'queued' | 'in_progress' | 'completed';
   conclusion: 'success' | 'failure' | 'neutral' | 'cancelled' | 'skipped' | 'timed_out' | 'action_required' | null;

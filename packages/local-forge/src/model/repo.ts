@@ -159,7 +159,7 @@ export class Repo {
     return withFreshBranches(this.#store, null, () => tipOf(this.#store.state, branch));
   }
 
-  /** Each call is a new run, which supersedes the earlier ones of its name. */
+  /** Each call is a new run, which supersedes the earlier ones of its workflow and name. */
   setCheckRun(sha: string, fields: NewCheckRun): CheckRun {
     return structuredClone(addCheckRun(this.#store, sha, fields));
   }

@@ -66,6 +66,7 @@ const event = v.object({
 const checkRun = v.object({
   id,
   sha,
+  workflow: v.optional(id),
   name: text,
   status: v.picklist(['queued', 'in_progress', 'completed']),
   conclusion: v.nullable(
