@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Change } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { localRefOf } from '../names.ts';
-import { deleteWorkspace, tearDown } from './workspace.ts';
+import { tearDown } from './workspace.ts';
 import { WorktreeNotes } from './worktree-notes.ts';
 
 /** Whether a fleet is moving the issue to this host, which has none of its sessions. */
@@ -42,10 +42,12 @@ export async function setAsideOvertakenWork(claimed: ClaimedIssue): Promise<void
     claimed.log.warn(`${host} has carried this issue on. The files that were loose here are kept in ${kept}.`);
   }
   await tearDown(claimed, worktree);
-  await deleteWorkspace(claimed, worktree);
+  await worktree.remove();
   git.forgetCheckout();
   const { head: tip } = await git.checkout();
   if (tip) await worktree.deleteBranch(tip);
+  // Last, since after a crash only the notes say that the branch is not this host's work.
+  new WorktreeNotes(repo, worktree).forget();
   git.forgetCheckout();
 }
 

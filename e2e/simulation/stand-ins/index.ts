@@ -1,0 +1,20 @@
+// All that the product does outside its own process and its files. `bundle.ts` puts these in place of the real ones.
+import type { Invocation } from '@org/agents';
+import type { Launch } from '@org/processes';
+import type { Request } from '../network.ts';
+import { wiring } from './wiring.ts';
+
+export const leanFetch = (url: string, request: Request) => wiring.world.network.fetch(url, request);
+export const runAgent = (invocation: Invocation, launch: Launch) => wiring.world.agents.run(invocation, launch);
+export const runShell = () => wiring.world.agents.runCommand();
+export const reap = (tag: string) => wiring.world.agents.reap(tag);
+export const TAG_VARIABLE = '';
+export const signal = () => {};
+
+export function BareRepository() {
+  return wiring.world.origin;
+}
+
+// There is one daemon at a time, so it gets every lock.
+export const tryLock = () => true;
+export { tryLock as tryDowngradeLock, tryLock as tryUpgradeLock, tryLock as unlock, tryLock as waitForLock };
