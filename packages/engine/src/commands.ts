@@ -1,5 +1,5 @@
 import { inlineCode } from '@org/prompts';
-import { plan, type Change, type Plan, type Resumption } from '@org/registry';
+import { parksEndedBy, plan, type Change, type Plan, type Resumption } from '@org/registry';
 import { endsOn, UNPARK, waysOut } from './parks.ts';
 import type { Repository } from './repository.ts';
 import type { PendingCommand } from './snapshot/inbox.ts';
@@ -43,7 +43,9 @@ function outcomeOf(
 
   if (!park) return 'this issue is not parked.';
   if (message.id < (state.park?.notice_id ?? 0)) return 'it was written before the notice above.';
-  if (declared?.park === park.reason) {
+  if (declared && parksEndedBy(declared).includes(park.reason)) {
+    if (message.id < inbox.unreadableId)
+      return 'a later comment, which may take it back, cannot be read because it holds a hidden marker of ours.';
     const result = declared.run(issue, argument);
     return typeof result === 'string' ? result : { plan: plan().change(UNPARK).followedBy(result.steps) };
   }

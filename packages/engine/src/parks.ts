@@ -1,6 +1,7 @@
 import { applyChanges, type Change } from '@org/pinned-state';
 import { marker, paragraphs } from '@org/prompts';
 import {
+  parksEndedBy,
   plan,
   timestamp,
   wait,
@@ -92,7 +93,7 @@ function runBehind({ state, files }: ClaimedIssue): Record<string, unknown> {
 
 /** What a person can do about a park, with each command ready to copy. */
 export function waysOut({ registry }: Pick<Repository, 'registry'>, park: NamedPark): string {
-  const commands = [...registry.commands.values()].filter((command) => command.park === park.reason);
+  const commands = [...registry.commands.values()].filter((command) => parksEndedBy(command).includes(park.reason));
   const ways = [
     ...(endsOn(park, 'reply') ? [park.replyTo ? `reply here for the ${park.replyTo}` : 'reply here'] : []),
     ...(endsOn(park, 'continue') ? ['comment `/orchestrator continue` to try again'] : []),

@@ -45,7 +45,7 @@ export async function publish(issue: Issue): Promise<Decision | undefined> {
   const push = plan()
     .effect({ kind: 'push', sha, from, lease })
     .about(sha)
-    .change(...checked.changes);
+    .followedBy({ changes: [...checked.changes], events: [...checked.events] });
   if (!pull) return push.effect({ kind: 'open_pull', ...(candidate.opens ?? (await pullRequestFor(issue, sha))) });
   if (candidate.opens) return push.followedBy(candidate.landing).change({ unset: ['candidate'] });
   const isUndescribed = !state.implementing_published_pr && !describesIssue(pull, issue);

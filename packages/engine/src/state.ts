@@ -79,6 +79,7 @@ export const engineFacts = {
   pr_last_review_comment_id: fact.count,
   pr_last_review_summary_id: fact.count,
   read_review_ids: v.array(fact.id),
+  read_pull_texts: v.record(v.string(), fact.text),
   answered_command_ids: v.array(fact.id),
   requirements_revision: fact.hash,
   dev_resume_count: fact.count,

@@ -2,7 +2,7 @@ import type { Failure } from '@org/agents';
 import type { Checkout } from '@org/git-worktrees';
 import type { Change } from '@org/pinned-state';
 import type { Patch } from './facts.ts';
-import type { Plan } from './plan.ts';
+import type { Plan, WorkflowEvent } from './plan.ts';
 
 export type Decision = Wait | Plan | Job;
 
@@ -30,10 +30,12 @@ export interface Pass {
   readonly notes: readonly string[];
   /** Due when the step has been taken. */
   readonly changes: readonly Change[];
+  /** Emitted when a push has landed. */
+  readonly events: readonly WorkflowEvent[];
 }
 
-export function pass({ notes = [], changes = [] }: Partial<Pass> = {}): Pass {
-  return { kind: 'pass', notes, changes };
+export function pass({ notes = [], changes = [], events = [] }: Partial<Pass> = {}): Pass {
+  return { kind: 'pass', notes, changes, events };
 }
 
 /** Only a developer may change the checkout. Any other role that does so parks the issue. */

@@ -54,7 +54,8 @@ const effect = v.variant('kind', [
     onRemote: v.boolean(),
     ifRefused: v.optional(v.string()),
   }),
-  v.object({ kind: v.literal('delete_ref'), ref: fact.ref, sha: fact.sha }),
+  /** Without a park for a refusal, it is tried again like any step that fails. */
+  v.object({ kind: v.literal('delete_ref'), ref: fact.ref, sha: fact.sha, ifRefused: v.optional(v.string()) }),
 ]);
 
 const numbers = v.optional(v.record(v.string(), v.number()));
@@ -131,6 +132,11 @@ export class Plan {
 
   goTo(stage: string): Plan {
     return this.followedBy({ to: stage });
+  }
+
+  /** Moves to a stage that takes what is unread as the reply to this park, before any guard's work of its own. */
+  handOver(stage: string, reason: string): Plan {
+    return this.change({ set: { resuming: { reason, by: 'reply', stage } } }).goTo(stage);
   }
 
   /** Sets facts once every effect has landed. */

@@ -106,14 +106,18 @@ export interface Check {
   readonly decide: (issue: Issue) => Eventually<Wait | Plan | Pass | undefined>;
 }
 
-/** `/orchestrator <word> <argument>`, which ends one kind of park. */
+/** `/orchestrator <word> <argument>`, which ends the parks that it names. */
 export interface Command {
   readonly word: string;
   /** An argument that works, for the line that people copy. */
   readonly example: string;
-  readonly park: string;
+  readonly park: string | readonly string[];
   /** A string refuses the command, and says why. */
   readonly run: (issue: Issue, argument: string) => Plan | string;
+}
+
+export function parksEndedBy({ park }: Command): string[] {
+  return [park].flat();
 }
 
 export type EventRecord = WorkflowEvent & { readonly ts: string; readonly repo: string; readonly issue: number };

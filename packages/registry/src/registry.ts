@@ -4,7 +4,16 @@ import { sameName, type LabelDefinition } from '@org/github';
 import type * as v from 'valibot';
 import { placeStages, type PlacedStage } from './graph.ts';
 import type { RunReader, Survey } from './observations.ts';
-import type { Check, Command, Decider, Guard, Park, Plugin, Sink } from './plugin.ts';
+import {
+  parksEndedBy,
+  type Check,
+  type Command,
+  type Decider,
+  type Guard,
+  type Park,
+  type Plugin,
+  type Sink,
+} from './plugin.ts';
 import type { PullRule, Sweep } from './repository-rules.ts';
 
 /** Labels that hold an issue wherever it is. Only people apply them. */
@@ -125,7 +134,10 @@ export class Registry {
       }
     }
     for (const plugin of this.plugins) {
-      for (const { word, park } of (plugin.commands ?? []).filter((command) => !this.parks.has(command.park))) {
+      const ended = (plugin.commands ?? []).flatMap((command) =>
+        parksEndedBy(command).map((park) => ({ word: command.word, park })),
+      );
+      for (const { word, park } of ended.filter((command) => !this.parks.has(command.park))) {
         const what = `Plugin "${plugin.name}": the command "${word}" ends the unknown park "${park}".`;
         this.problems.push({ what, fix: 'Declare that park.' });
       }

@@ -1,5 +1,5 @@
 import { builtInPlugins, stateDiagramOf } from '@org/cli';
-import { Registry, type Park } from '@org/registry';
+import { parksEndedBy, Registry, type Park } from '@org/registry';
 
 const registry = new Registry(builtInPlugins);
 
@@ -27,7 +27,7 @@ function graph(): string {
 }
 
 function endingsOf(reason: string, { endsOn, replyTo, heals, retries }: Park): string {
-  const commands = [...registry.commands.values()].filter(({ park }) => park === reason);
+  const commands = [...registry.commands.values()].filter((command) => parksEndedBy(command).includes(reason));
   const ways = [
     ...[endsOn]
       .flat()

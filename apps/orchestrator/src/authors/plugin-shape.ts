@@ -147,7 +147,7 @@ const plugin = shape<Plugin>({
   stages: list(stage),
   guards: list(shape<Guard>({ ...decider, priority: number, appliesTo: oneOf(Object.keys(traits)), overrides: flag })),
   checks: list(shape<Check>({ on: oneOf(['push', 'ready-ping', 'pinged']), decide: callback })),
-  commands: list(shape<Command>({ word: name, example: text, park: name, run: callback })),
+  commands: list(shape<Command>({ word: name, example: text, park: v.union([name, v.array(name)]), run: callback })),
   parks,
   state: byName(schema),
   settings: list(setting),

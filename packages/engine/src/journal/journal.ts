@@ -140,7 +140,7 @@ function ensureOf(claimed: ClaimedIssue, effect: Effect, ownReceipt: string, sav
 }
 
 /** For an effect that finds out for itself what is left to do. */
-function repeatable(act: () => Promise<void>): Ensure {
+function repeatable(act: Ensure['act']): Ensure {
   return { landed: () => false, act };
 }
 

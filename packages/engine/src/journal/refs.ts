@@ -2,7 +2,7 @@ import { codeBlock } from '@org/prompts';
 import type { Effect } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { localRefOf } from '../names.ts';
-import type { Ensure } from './ensure.ts';
+import type { Ensure, Setback } from './ensure.ts';
 
 /** Keeps a commit under a ref of ours: on this host and, if asked, on the remote, where no ref is ever overwritten. */
 export function ensureRef(
@@ -29,14 +29,16 @@ export function ensureRef(
 
 /** Deletes this host's copy first, and the remote's only while it is still the commit that we put there. */
 export async function deleteRef(
-  { repo, writes, log }: ClaimedIssue,
-  { ref, sha }: { ref: string; sha: string },
-): Promise<void> {
+  { repo, writes }: ClaimedIssue,
+  { ref, sha, ifRefused }: Extract<Effect, { kind: 'delete_ref' }>,
+): Promise<Setback | undefined> {
   const { clone, slug } = repo;
   await clone.exclusively(() => clone.git.text(['update-ref', '-d', localRefOf(slug, ref)]));
-  if ((await clone.remote.refTip(ref)) !== sha) return;
-  const { kind } = await writes.send(() => clone.remote.pushRef(ref, undefined, sha));
-  if (kind !== 'pushed') log.channel('git_plumbing').warn(`${ref} could not be deleted on the remote (${kind}).`);
+  if ((await clone.remote.refTip(ref)) !== sha) return undefined;
+  const result = await writes.send(() => clone.remote.pushRef(ref, undefined, sha));
+  if (result.kind !== 'refused') return undefined;
+  if (!ifRefused) throw new Error(`The remote refuses to delete ${ref}: ${result.cause}`);
+  return { park: ifRefused, why: `It is \`${ref}\`.\n\n${codeBlock(result.cause)}` };
 }
 
 /** Gets the commit that a child was cut from, if this host lacks it and the remote still has it. */

@@ -14,7 +14,7 @@ const text = v.pipe(v.string(), v.nonEmpty());
 const SHAPES = {
   nothing: v.undefined(),
   wait: v.object({ why: v.string(), until: v.optional(v.union([v.pipe(v.number(), v.finite()), v.literal('soon')])) }),
-  pass: v.object({ notes: v.array(v.string()), changes: stepsSchema.entries.changes }),
+  pass: v.object({ notes: v.array(v.string()), ...v.pick(stepsSchema, ['changes', 'events']).entries }),
   plan: v.object({
     steps: stepsSchema,
     terms: v.object({ park: v.optional(v.object({ reason: text, detail: v.string() })) }),

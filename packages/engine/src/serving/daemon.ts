@@ -27,6 +27,7 @@ export async function serve(options: DaemonOptions): Promise<boolean> {
   const { repositories, once, signal } = options;
   const connections = new Connections(repositories);
   const maintenance = new Maintenance(connections, signal);
+  if (!maintenance.lock.tryShare()) repositories[0]?.log.info('Waiting for a cleanup to end.');
   await maintenance.lock.share(signal);
 
   const served = new Map<string, ServedRepository>();

@@ -5,6 +5,7 @@ import { carriesOurMarker, commandsIn, sha256, type CommandLine } from '@org/pro
 import type { Change, Inbox, Message, Surface } from '@org/registry';
 import { isSelf, isTrusted, type Repository } from '../repository.ts';
 import type { EngineState } from '../state.ts';
+import { isEditedSinceRead, textsOf } from './read-texts.ts';
 import type { PullReading, Reading } from './reading.ts';
 
 /** Commands whose bare form is left out of the requirements hash. */
@@ -22,6 +23,8 @@ export interface FullInbox extends Inbox {
   readonly commands: readonly PendingCommand[];
   /** The last comment on the issue that the pinned requirements cover. */
   readonly baselineId: number;
+  /** The last trusted comment that is not known to be ours, and that a marker in it keeps from being read. */
+  readonly unreadableId: number;
   /** Names `unread` and any edit. */
   readonly digest: string;
   /** Whether there is input that has not had its chance to move the issue yet. */
@@ -40,8 +43,8 @@ interface Tray {
 /** The one owner of the question "which trusted input is unread?". Cursors only ever pass what a reading showed. */
 export function readInbox(repo: Repository, reading: Reading, state: EngineState): FullInbox {
   const ourIds = new Set(state.orchestrator_comment_ids);
-  const isInput = ({ id, author, body }: Comment): boolean =>
-    isTrusted(repo, author) && !ourIds.has(id) && !carriesOurMarker(body);
+  const isTheirs = ({ id, author }: Comment): boolean => isTrusted(repo, author) && !ourIds.has(id);
+  const isInput = (comment: Comment): boolean => isTheirs(comment) && !carriesOurMarker(comment.body);
 
   const said = reading.comments.filter(isInput);
   const thread = cursorTray('issue', said, 'last_action_comment_id', state);
@@ -52,6 +55,8 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   const readsPull = takesFeedback || (!converses && isPlanOnly({ ...reading, state }));
   const trays = readsPull ? [thread, conversation, reviews] : [thread];
   const unread = trays.flatMap((tray) => tray.unread.filter(saysSomething)).toSorted((a, b) => a.at - b.at);
+
+  const onPull = readsPull ? [...conversation.all, ...reviews.all] : [];
 
   const hashes = hashesFrom(reading.record, said, said.length - thread.unread.length);
   const hash = hashes.at(-1) ?? '';
@@ -94,8 +99,9 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
     digest,
     hasNews: ((edited && !converses) || unread.length > 0) && digest !== state.tried_input,
     baselineId: thread.unread[hashes.indexOf(pinned ?? '') - 1]?.id ?? 0,
+    unreadableId: highestId(reading.comments.filter((comment) => isTheirs(comment) && !isInput(comment))),
     markRead: {
-      ...baseline,
+      set: { ...baseline.set, ...(onPull.length > 0 && { read_pull_texts: textsOf(onPull) }) },
       raise: Object.fromEntries(trays.flatMap((tray) => Object.entries(tray.markRead.raise ?? {}))),
       merge: readsPull ? reviews.markRead.merge : undefined,
     },
@@ -129,7 +135,7 @@ function cursorTray(
   const all = comments.map((comment) => messageOf(surface, comment));
   return {
     all,
-    unread: all.filter(({ id }) => id > (state[cursor] ?? 0)),
+    unread: all.filter((message) => message.id > (state[cursor] ?? 0) || isEditedSinceRead(message, state)),
     markRead: { raise: { [cursor]: highestId(all) } },
   };
 }
@@ -160,7 +166,9 @@ function reviewTray(repo: Repository, pull: PullReading | undefined, state: Engi
   const entries = [...summaries, ...inline];
   return {
     all: entries.map(({ message }) => message),
-    unread: entries.filter(({ unread }) => unread).map(({ message }) => message),
+    unread: entries
+      .filter(({ message, unread }) => unread || isEditedSinceRead(message, state))
+      .map(({ message }) => message),
     markRead: {
       raise: {
         pr_last_review_summary_id: highestId([...submitted.values()]),

@@ -87,5 +87,9 @@ async function askChecks({ registry }: Repository, issue: Issue, point: CheckPoi
     if (answer.kind !== 'pass') return answer;
     passes.push(answer);
   }
-  return pass({ notes: passes.flatMap(({ notes }) => notes), changes: passes.flatMap(({ changes }) => changes) });
+  return pass({
+    notes: passes.flatMap(({ notes }) => notes),
+    changes: passes.flatMap(({ changes }) => changes),
+    events: passes.flatMap(({ events }) => events),
+  });
 }

@@ -1,5 +1,5 @@
 import { sameName, type Account, type Comment, type IssueEvent, type IssueRecord } from '@org/github';
-import { sha256 } from '@org/prompts';
+import { carriesOurMarker, sha256 } from '@org/prompts';
 import { plan, wait, type Park } from '@org/registry';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import { NotYet } from '../not-yet.ts';
@@ -81,7 +81,7 @@ export async function vetOutsidersText(claimed: ClaimedIssue): Promise<Step | un
 
 function peoplesComments({ repo, state }: ClaimedIssue, comments: readonly Comment[]): Comment[] {
   const ours = new Set(state.orchestrator_comment_ids);
-  return comments.filter(({ id, author }) => !ours.has(id) && isTrusted(repo, author));
+  return comments.filter(({ id, author, body }) => !ours.has(id) && !carriesOurMarker(body) && isTrusted(repo, author));
 }
 
 /** Whether a park stands that is never retried by itself. */
