@@ -33,12 +33,11 @@ const costOf = ({ backend, tokens }: ModelRun) =>
 
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
+// Each CLI has each role once. claude takes other permission flags as root, and the first pair's receipt has a price.
 describe.each([
-  { developer: 'claude', reviewer: 'codex', user: 'root' },
-  { developer: 'codex', reviewer: 'claude', user: 'nobody' },
-  // claude takes other permission flags when it is not root. With no codex run, the receipt has a price.
-  { developer: 'claude', reviewer: 'claude', user: 'nobody' },
-  { developer: 'gemini', reviewer: 'opencode', user: 'root' },
+  { developer: 'claude', reviewer: 'opencode', user: 'nobody' },
+  { developer: 'codex', reviewer: 'claude', user: 'root' },
+  { developer: 'gemini', reviewer: 'codex', user: 'nobody' },
   { developer: 'opencode', reviewer: 'gemini', user: 'root' },
 ] as const)(
   'the real $developer develops and the real $reviewer reviews, in the sandbox (D1), as $user',
