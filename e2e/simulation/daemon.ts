@@ -1,11 +1,11 @@
 import { fs, vol } from 'memfs';
+import { builtInPlugins } from '@org/cli';
 import { Settings } from '@org/config';
 import { serve, type RepositorySetup } from '@org/engine';
 import { fixedToken, GitHubClient, GitHubRepository } from '@org/github';
 import { Registry } from '@org/registry';
 import { LocalScheduler } from '@org/scheduler';
 import type { Log } from '@org/telemetry';
-import { builtInPlugins } from '../../apps/orchestrator/src/plugins.ts';
 import { BASE, MAINTAINER, MAX_ADDED_LINES, SLUG, URL_OF_FORGE } from './names.ts';
 import type { World } from './world.ts';
 
@@ -78,7 +78,7 @@ export class Daemon {
       settings: new Settings(this.variables),
       log: this.#logAbout(''),
       redact: (text) => text,
-      observer: { show() {}, drop() {}, polled() {}, watch: () => ({ event() {}, end: () => ({}) as never }) },
+      observer: { show() {}, drop() {}, polled() {}, watch: () => ({ event() {}, end: () => ({}) }) },
       paced,
       host: 'host',
     };

@@ -1,11 +1,15 @@
 import { RemoteError, type PushResult } from '@org/git';
-import { apiProtocol } from '../../packages/local-forge/src/api/protocol.ts';
-import { defaultConditions } from '../../packages/local-forge/src/conditions.ts';
-import { Downloads } from '../../packages/local-forge/src/downloads.ts';
-import type { Answer, Protocol } from '../../packages/local-forge/src/exchange.ts';
-import { withFreshBranches } from '../../packages/local-forge/src/model/branches.ts';
-import { Repositories } from '../../packages/local-forge/src/model/repositories.ts';
-import { emptySite, ensureUser } from '../../packages/local-forge/src/model/site.ts';
+import {
+  apiProtocol,
+  defaultConditions,
+  Downloads,
+  emptySite,
+  ensureUser,
+  Repositories,
+  withFreshBranches,
+  type Answer,
+  type Protocol,
+} from '@org/local-forge/parts';
 import type { Origin } from './git/origin.ts';
 import { BOT, SLUG, URL_OF_FORGE } from './names.ts';
 import type { World } from './world.ts';

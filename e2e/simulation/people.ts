@@ -1,4 +1,4 @@
-import { Refusal } from '../../packages/local-forge/src/model/refusal.ts';
+import { Refusal } from '@org/local-forge';
 import { registry } from './daemon.ts';
 import { BASE, MAINTAINER, STRANGER } from './names.ts';
 import type { Deed, Scenario } from './scenario.ts';

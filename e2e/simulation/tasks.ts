@@ -1,4 +1,4 @@
-import { approve, manifest, report, requestChanges, splitManifest } from '../../packages/testing/src/script.ts';
+import { approve, manifest, report, requestChanges, splitManifest } from '@org/testing';
 import type { Run } from './agents.ts';
 import type { Files } from './git/graph.ts';
 import { MAX_ADDED_LINES } from './names.ts';

@@ -1,4 +1,4 @@
-import type { NewCommit } from '../../../packages/local-forge/src/model/bare-repository.ts';
+import type { NewCommit } from '@org/local-forge/parts';
 import type { Files, Graph } from './graph.ts';
 
 const HEADS = 'refs/heads/';

@@ -18,3 +18,4 @@ export function BareRepository() {
 // There is one daemon at a time, so it gets every lock.
 export const tryLock = () => true;
 export { tryLock as tryDowngradeLock, tryLock as tryUpgradeLock, tryLock as unlock, tryLock as waitForLock };
+export const gitEnvironment = () => ({});

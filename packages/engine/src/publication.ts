@@ -1,5 +1,6 @@
 import {
   describesIssue,
+  diverged,
   fromPlanToWork,
   landing,
   pullRequestFor,
@@ -31,7 +32,7 @@ export async function publish(issue: Issue): Promise<Decision | undefined> {
 
   const { base, head } = await git.remote();
   if (head !== sha && !(await git.history.resolve(sha))) return withoutCandidate(candidate);
-  if (head !== sha && head !== lease) return overtaken(issue, candidate);
+  if (head !== sha && head !== lease) return overtaken(issue, candidate, head);
   const checkout = await git.checkout();
   // Once the remote has the commit, any host can finish, with or without a checkout.
   const needsCheckout = head !== sha || (checkout.head !== undefined && candidate.host === issue.host);
@@ -58,8 +59,9 @@ export async function publish(issue: Issue): Promise<Decision | undefined> {
   return described.followedBy(landing(issue, candidate, pull).set({ built_on_sha: builtOn }).steps);
 }
 
-/** Somebody else's commits are never overwritten. A rewrite of ours is simply let go; new work needs a person. */
-function overtaken(issue: Issue, candidate: Candidate): Decision {
+/** Somebody else's commits are never overwritten. Only new work that the remote lacks needs a person. */
+async function overtaken(issue: Issue, candidate: Candidate, head: string | undefined): Promise<Decision> {
   const dropped = withoutCandidate(candidate);
-  return candidate.has_work ? dropped.park('diverged_branch', `Ours are in \`${issue.worktree}\`.`) : dropped;
+  const isBuiltOn = head !== undefined && (await issue.git.history.contains(head, candidate.sha));
+  return candidate.has_work && !isBuiltOn ? diverged(issue, dropped) : dropped;
 }

@@ -77,6 +77,8 @@ export interface CiView {
 export type CheckPoint = 'push' | 'ready-ping' | 'pinged';
 
 export interface PullRequest extends Pull {
+  /** Whether we or a trusted person opened it, and so wrote its description. */
+  readonly byTrusted: boolean;
   /** Submitted reviews by trusted people, oldest first. */
   readonly reviews: readonly Review[];
   /** What our own account has posted in its conversation. */

@@ -13,6 +13,7 @@ export type KeptBecause =
   | 'unclear_ownership'
   | 'checked_out'
   | 'unaccounted_commits'
+  | 'open_pull_request'
   | 'remote_refused';
 
 /**
@@ -46,6 +47,8 @@ export async function discard(
   }
   if (await worktree.isCheckedOutElsewhere()) return 'checked_out';
   if (!(await isElsewhere(remote.head))) return 'unaccounted_commits';
+  // Deleting the branch would close the pull requests that are stacked on it.
+  if (remote.head && (await repo.github.openPullsOnto(branch)).length > 0) return 'open_pull_request';
   if (dryRun) return undefined;
 
   const { head: tip } = await git.checkout();

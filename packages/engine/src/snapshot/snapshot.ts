@@ -37,6 +37,7 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
     worktree: claimed.worktree.directory,
     pull: pull && {
       ...pull.record,
+      byTrusted: isSelf(repo, pull.record.author) || isTrusted(repo, pull.record.author),
       reviews: pull.reviews.filter(({ author, submittedAt }) => submittedAt && isTrusted(repo, author)),
       ownComments: pull.comments.filter(({ author }) => isSelf(repo, author)),
     },
