@@ -30,6 +30,6 @@ export function obstacleToSandbox(
     what: `The sandbox does not start: ${cause.replace(/\.$/, '')}.`,
     fix: cause.includes('ignore-signal')
       ? 'Install GNU coreutils 8.31 or later.'
-      : 'Allow this user to make user namespaces; docs/sandbox.md has the commands for Debian, Ubuntu and containers.',
+      : 'Allow this user to make user namespaces; docs/security.md has the commands for Debian, Ubuntu and containers.',
   };
 }
