@@ -1,10 +1,10 @@
-import { OPERATOR, requestChanges, streamOf, type Script } from '@org/testing';
+import { OPERATOR, requestChanges, type Script } from '@org/testing';
 import { expect, test } from 'vitest';
-import { inTurn, runsGiven, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { atWrite, crash, inTurn, runsGiven, STRAIGHT_THROUGH, worldWith } from './setup.ts';
 
 const asks = () => 'Which file?';
 
-test('RUN-4 RUN-5 at the run limit it parks, and a grant lets the waiting reply through to the one it was for', async () => {
+test('RUN-4 RUN-5 OBS-2 at the run limit it parks, and a grant lets the waiting reply through to the one it was for', async () => {
   const world = await worldWith({
     script: inTurn('validating', () => 'VERDICT: APPROVED'),
     settings: { MAX_AGENT_RUNS_PER_ISSUE: '3' },
@@ -20,10 +20,17 @@ test('RUN-4 RUN-5 at the run limit it parks, and a grant lets the waiting reply 
     await world.settle();
   }
   expect(issue.posts.filter((post) => post.includes('a number from 1 to 50'))).toHaveLength(3);
-  expect(runsGiven(issue, 'Run the checks').map(({ role }) => role)).toEqual(['reviewer']);
+  expect(runsGiven(issue, 'Run the checks').map(({ role }) => role)).toEqual(['developer']);
   expect([issue.labels, issue.park, issue.state['agent_run_allowance']]).toEqual([
-    ['workflow:documenting'],
+    ['workflow:validating'],
     'agent_run_limit',
+    4,
+  ]);
+
+  const phasesOf = (name: string) => world.events().flatMap(({ event, phase }) => (event === name ? [phase] : []));
+  expect(phasesOf('agent_run_budget').slice(6)).toEqual(['exhausted', 'extended', 'reserved', 'started', 'exhausted']);
+  expect([phasesOf('agent_run_limit'), phasesOf('agent_spawn').length]).toEqual([
+    ['delivered', 'granted', 'delivered'],
     4,
   ]);
 
@@ -52,13 +59,16 @@ test('RUN-6 the review cap parks before a charge, and one comment lifts it once'
   expect([issue.park, issue.state['agent_runs_used']]).toEqual(['review_cap', 8]);
 });
 
-test('RUN-7 RUN-8 RUN-6 fresh attempts share a daily budget, which only continue lifts, for one attempt', async () => {
+test('RUN-7 RUN-8 RUN-6 RUN-2 fresh attempts share a daily budget, which only continue lifts, for one attempt', async () => {
   const world = await worldWith({ script: inTurn('decomposing', asks, asks), settings: { MAX_RETRIES_PER_DAY: '1' } });
   const issue = world.file();
   await world.settle();
   issue.reply('Any.');
-  await world.settle();
-  expect([issue.park, issue.runs[1]?.resumed]).toEqual(['decomposer_question', 'session-1']);
+  await world.settle({ DECOMPOSE_AGENT: 'codex' });
+  expect([issue.park, issue.runs[1]]).toMatchObject([
+    'decomposer_question',
+    { backend: 'claude', resumed: 'session-1' },
+  ]);
 
   issue.edit({ body: 'Any file at all.' });
   await world.settle();
@@ -74,6 +84,35 @@ test('RUN-7 RUN-8 RUN-6 fresh attempts share a daily budget, which only continue
   await world.settle();
   expect([issue.state['retry_count'], issue.pings.length]).toEqual([0, 1]);
 });
+
+test('RUN-7 attempts count for 24 hours', async () => {
+  const world = await worldWith({ script: asks });
+  const issues = [23, 25].map((hours) => {
+    const issue = world.file({ labels: ['workflow:implementing'] });
+    const start = new Date(Date.now() - hours * 3_600_000).toISOString();
+    issue.editState({ rev: 1, retry_count: 3, retry_window_start: start });
+    return issue;
+  });
+  await world.settle();
+  expect(issues.map(({ runs, state }) => [runs.length, state['retry_count']])).toEqual([
+    [0, 3],
+    [1, 1],
+  ]);
+});
+
+test.for([
+  { next: 'decomposing', charged: 1 },
+  { next: 'implementing', charged: 2 },
+])(
+  'RUN-3 after a crash between the decomposer’s charge and its start, a run in $next makes it $charged',
+  async ({ next, charged }) => {
+    const world = await worldWith({ script: asks });
+    const issue = world.file();
+    atWrite(world, /^PATCH .*agent_runs_used/, () => crash(world, () => issue.relabel(`workflow:${next}`)));
+    await world.settle();
+    expect([world.daemons.length, issue.runStages, issue.state['agent_runs_used']]).toEqual([2, [next], charged]);
+  },
+);
 
 test('D15 an issue stops at its cost ceiling, with unpriced runs at the fallback rate, until the ceiling is raised', async () => {
   const world = await worldWith({
@@ -112,35 +151,4 @@ test('D15 the daily ceiling holds all issues across a restart, and mentions nobo
   expect(issues.flatMap(({ posts }) => posts).join()).not.toContain(`@${OPERATOR}`);
   await world.settle({ MAX_COST_PER_DAY_USD: '' });
   expect(issues.map(({ pings }) => pings.length)).toEqual([1, 1, 1]);
-});
-
-test('RUN-9 a session is replaced after its resumes, by one that is briefed on the issue and the thread', async () => {
-  const world = await worldWith({
-    script: inTurn('implementing', asks, asks),
-    settings: { DEV_SESSION_MAX_RESUMES: '1' },
-  });
-  const issue = world.file();
-  await world.settle();
-  for (const reply of ['The first.', 'The second.']) {
-    issue.reply(reply);
-    await world.settle();
-  }
-  expect(issue.runs.slice(1, 4).map(({ resumed }) => resumed)).toEqual([undefined, 'session-2', undefined]);
-  expect(issue.runs[3]?.prompt).toMatch(/Add one small text file[^]*Which file\?[^]*The first\.[^]*The second\./);
-});
-
-test('RUN-9 RUN-10 two silent runs retire a session, which is not pinned again even if the CLI reports its id', async () => {
-  const as = (message: string) => () => ({ stdout: streamOf('claude', 'the-one', message, 1) });
-  const world = await worldWith({
-    script: inTurn('implementing', as(''), as(''), as('Which file?')),
-    settings: { MAX_RETRIES_PER_DAY: '0' },
-  });
-  const issue = world.file();
-  await world.settle();
-  for (const reply of ['/orchestrator continue', '/orchestrator continue', 'Any.']) {
-    issue.reply(reply);
-    await world.settle();
-  }
-  expect(issue.runs.slice(1, 5).map(({ resumed }) => resumed)).toEqual([undefined, 'the-one', undefined, undefined]);
-  expect(issue.state).toMatchObject({ dev_session_retirement: { session_ids: ['the-one'] }, agent_runs_used: 7 });
 });

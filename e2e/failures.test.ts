@@ -1,28 +1,14 @@
 import { commit, manifest, OPERATOR, report, streamOf } from '@org/testing';
 import { expect, test } from 'vitest';
-import {
-  captured,
-  inTurn,
-  isRunning,
-  runsGiven,
-  STRAIGHT_THROUGH,
-  usageLimitFor,
-  usePlugin,
-  worldWith,
-} from './setup.ts';
+import { captured, inTurn, isRunning, runsGiven, usageLimitFor, worldWith } from './setup.ts';
 
 const mentions = (posts: string[]) =>
   posts.filter((post) => post.includes(`@${OPERATOR}`) && !post.startsWith(':bell:'));
 
+// The readers' own tests give every capture its class. These follow each class through the engine.
 test.for([
-  ['claude', 'rate-limit-429'],
-  ['claude', 'server-500'],
-  ['claude', 'overloaded-529'],
   ['claude', 'connection-refused'],
   ['codex', 'rate-limit-429'],
-  ['codex', 'server-500'],
-  ['codex', 'overloaded-503'],
-  ['codex', 'overloaded-529'],
 ] as const)(
   'D14 RUN-11 IN-7 %s failing with %s is tried again on the same input, and nobody is called',
   async ([backend, name]) => {
@@ -53,8 +39,6 @@ test.for([
 });
 
 test.for([
-  ['claude', 'bad-model', 1],
-  ['claude', 'max-budget', 1],
   ['claude', 'root-refused', 1],
   ['claude', 'context-overflow', 1],
   ['claude', 'bad-model', 0],
@@ -74,8 +58,6 @@ test.for([
 
 test.for([
   ['claude', 'resume-unknown', 1],
-  ['claude', 'context-overflow-resumed', 1],
-  ['codex', 'resume-unknown', 1],
   ['codex', 'resume-unknown-name', 0],
   ['codex', 'context-overflow', 1],
 ] as const)(
@@ -133,10 +115,6 @@ test('RUN-11 D14 a final message that is only a usage-limit notice is no questio
 
 test.for([
   ['claude', 'auth-401'],
-  ['claude', 'not-logged-in'],
-  ['claude', 'credit-low'],
-  ['codex', 'auth-401'],
-  ['codex', 'missing-key'],
   ['codex', 'quota'],
 ] as const)(
   'D14 %s failing with %s pauses the backend with one mention, and one continue resumes every issue',
@@ -155,15 +133,6 @@ test.for([
     expect(issues.map(({ pings }) => pings.length)).toEqual([1, 1, 1]);
   },
 );
-
-test('a 200 KB issue arrives whole', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  const remarks = ['é', 'ß', 'ж', 'λ'].map((letter) => letter.repeat(30_000));
-  for (const remark of remarks) issue.reply(remark);
-  await world.settle();
-  expect(remarks.map((remark) => issue.runs[0]?.prompt.includes(remark))).toEqual([true, true, true, true]);
-});
 
 test('a CLI that stalls silently is stopped, and one that has answered and does not exit keeps its answer', async () => {
   const world = await worldWith({ settings: { AGENT_IDLE_TIMEOUT: '3' } });
@@ -232,15 +201,3 @@ test.for([
     });
   },
 );
-
-test('a step that keeps failing costs its issue one park, and no other issue anything', async () => {
-  const world = await worldWith({ settings: { POLL_INTERVAL: '600', WORKFLOW_TRANSITION_GUARD: 'enforce' } });
-  usePlugin(world, `({ plan }) => ({ name: 'bad', stages: [{ name: 'bad', decide: () => plan().goTo('done') }] })`);
-  const [bad, good] = [world.file({ labels: ['workflow:bad'] }), world.file()];
-  await world.settle();
-  expect([bad.park, bad.posts, good.runStages]).toEqual([
-    'step_failed',
-    [expect.stringContaining('not a declared transition')],
-    STRAIGHT_THROUGH,
-  ]);
-});

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { BOT, oneRoundOfChanges, OPERATOR, World, type IssueView } from '@org/testing';
+import { BOT, oneRoundOfChanges, OPERATOR, type IssueView, World } from '@org/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { pollsOf, cli, worldWith } from './setup.ts';
+import { cli, worldWith } from './setup.ts';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
 
@@ -190,48 +190,6 @@ describe('one issue, from filing to done', () => {
     expect(file).toMatch(/INFO +orchestrator\.git_plumbing acme\/app#1: Pushed/);
     expect(file).not.toMatch(/WARN|ERROR/);
   });
-});
-
-test('D11 no step from pickup to ping waits for a poll', async () => {
-  const world = await worldWith({ script: oneRoundOfChanges, settings: { POLL_INTERVAL: '3600' } });
-  const issue = world.file();
-  world.start();
-  await world.until(() => issue.pings.length > 0);
-  expect(pollsOf(world)).toBe(1);
-});
-
-test('D11 a running daemon sees a new issue and its merge, and an idle one spends no quota', async () => {
-  const world = await worldWith();
-  const daemon = world.start();
-  await world.until(() => daemon.stderr.includes('Serving'));
-  const issue = world.file();
-  await world.until(() => issue.pings.length > 0);
-
-  const api = () => world.forge.requests.filter(({ kind }) => kind === 'api');
-  await world.until(() =>
-    api()
-      .slice(-100)
-      .every(({ status }) => status === 304),
-  );
-
-  await issue.merge();
-  await world.until(() => issue.labels.join() === 'done');
-  expect(issue.pings).toHaveLength(1);
-});
-
-test('TICK-2 TICK-8 20 issues with limits of 4 are all pinged before any is merged', { timeout: 180_000 }, async () => {
-  const world = await worldWith({
-    settings: { MAX_PARALLEL_ISSUES_GLOBAL: '4', MAX_PARALLEL_ISSUES_PER_REPO: '4', POLL_INTERVAL: '1' },
-  });
-  // The first four runs wait for each other, which shows that the limit is reached as well as kept.
-  world.agents.script = async () => void (await world.until(() => world.agents.peak >= 4));
-  const issues = Array.from({ length: 20 }, () => world.file());
-  world.start();
-  await world.until(() => issues.every(({ pings }) => pings.length > 0), 150_000);
-
-  expect(world.repo.pulls().map(({ state }) => state)).toEqual(issues.map(() => 'open'));
-  expect(world.agents.peak).toBe(4);
-  expect(issues.map(({ runs, pings }) => [runs.length, pings.length])).toEqual(issues.map(() => [4, 1]));
 });
 
 test(

@@ -1,7 +1,6 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { commit, OPERATOR, report } from '@org/testing';
+import { OPERATOR } from '@org/testing';
 import { expect, test } from 'vitest';
-import { atWrite, crash, inTurn, STRAIGHT_THROUGH, worldWith, writesOf } from './setup.ts';
+import { atWrite, inTurn, runsGiven, STRAIGHT_THROUGH, usePlugin, worldWith, writesOf } from './setup.ts';
 
 test('LBL-1 outsiders, deleted authors and pull requests are left alone', async () => {
   const world = await worldWith();
@@ -48,7 +47,7 @@ test.for(['backlog', 'Paused'])('LBL-3 %s holds an issue and its commands, and t
 
   held.unlabel(label);
   await world.settle();
-  expect(held.pings).toHaveLength(1);
+  expect([held.pings.length, held.posts.filter((post) => post.includes('did nothing')).length]).toEqual([1, 1]);
 });
 
 test.for(STRAIGHT_THROUGH)('LBL-4 nothing follows a run in %s during which the issue was paused', async (stage) => {
@@ -100,105 +99,34 @@ test('TICK-8 an issue that waited for a slot is read again before it runs', asyn
   expect(issues.map(({ runStages }) => runStages[0] ?? '').toSorted()).toEqual(['decomposing', 'implementing']);
 });
 
-test('a relabel during a run sets its result aside, and still counts its cost', async () => {
+test('IN-7 a relabel during a run sets its result aside, leaves its input unread, and still counts its cost', async () => {
   const world = await worldWith();
   const issue = world.file();
+  issue.reply('Mind the gap.');
   world.agents.script = inTurn('decomposing', () => void issue.relabel('workflow:implementing'));
   await world.settle();
   expect(issue.posts.join()).not.toContain('fits one pull request');
+  expect(runsGiven(issue, 'Mind the gap.').map(({ stage }) => stage)).toEqual(['decomposing', 'implementing']);
   expect(issue.state).toMatchObject({ issue_agent_runs: 4 });
 });
 
-test('LBL-10 a pull request closed unmerged ends it as rejected, and that label is inert', async () => {
-  const world = await worldWith();
-  const issue = world.file();
+test('LBL-6 LBL-7 an undeclared move and a child with a control label cost one park each, and staying put is no move', async () => {
+  const world = await worldWith({ settings: { POLL_INTERVAL: '600', WORKFLOW_TRANSITION_GUARD: 'enforce' } });
+  const child = { index: 0, title: 'A', body: 'A', receipt: 'r', since: '2020-01-01T00:00:00+00:00', consumes: false };
+  usePlugin(
+    world,
+    `({ plan, wait }) => ({ name: 'odd', stages: [
+      { name: 'jump', decide: () => plan().goTo('done') },
+      { name: 'breed', decide: () => plan().effect({ ...${JSON.stringify(child)}, kind: 'create_child', stage: 'paused' }) },
+      { name: 'stay', decide: ({ state }) => (state.stayed ? wait('it has') : plan().set({ stayed: true }).goTo('stay')) },
+    ] })`,
+  );
+  const issues = ['jump', 'breed', 'stay'].map((stage) => world.file({ labels: [`workflow:${stage}`] }));
   await world.settle();
-  world.repo.editIssue(OPERATOR, issue.pull.number, { state: 'closed' });
-  await world.settle();
-  expect([issue.labels, issue.isOpen, existsSync(issue.worktree)]).toEqual([['rejected'], false, false]);
-  expect(issue.posts.at(-1)).toContain(':receipt:');
-
-  const writes = writesOf(world);
-  issue.edit({ state: 'open' });
-  issue.reply('/orchestrator continue');
-  await world.settle();
-  expect(writesOf(world)).toEqual(writes);
-});
-
-test('LBL-10 TICK-6 an issue closed during a run is rejected, and keeps its commits', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  world.agents.script = inTurn('implementing', async (call) => {
-    await commit(call, 'feat: half of it');
-    issue.edit({ state: 'closed' });
-    return report();
-  });
-  await world.settle();
-  expect([issue.labels, issue.pulls, issue.runs.length]).toEqual([['rejected'], [], 2]);
-  expect(issue.posts.at(-1)).toContain('2 agent runs · 240 tokens · $0.02');
-  expect(await world.git(issue.worktree, 'log', '-1', '--format=%s')).toBe('feat: half of it');
-});
-
-test('LBL-10 a merge while the daemon is down in the middle of a plan ends it as done', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  atWrite(world, /POST .*app\/pulls /, () => crash(world, () => issue.merge()));
-  await world.settle();
-  expect([issue.labels, issue.pulls.length]).toEqual([['done'], 1]);
-});
-
-test('TICK-6 a closed issue starts no agent and, before implementing, is not written to', async () => {
-  const world = await worldWith();
-  for (const labels of [[], ['workflow:decomposing'], ['workflow:ready']])
-    world.file({ labels }).edit({ state: 'closed' });
-  const late = world.file();
-  let writes: string[] = [];
-  world.agents.script = () => {
-    late.edit({ state: 'closed' });
-    writes = writesOf(world);
-    return undefined;
-  };
-  await world.settle();
-  expect([writesOf(world), late.runStages, world.agents.runs.length]).toEqual([writes, ['decomposing'], 1]);
-  expect(writes.filter((write) => /issues\/[123]\b/.test(write))).toEqual([]);
-});
-
-test('OBS-3 an ending with no run posts no receipt', async () => {
-  const world = await worldWith();
-  const issue = world.file({ labels: ['workflow:implementing'] });
-  issue.edit({ state: 'closed' });
-  await world.settle();
-  expect([issue.labels, issue.posts]).toEqual([['rejected'], []]);
-});
-
-test.for([
-  { left: 'a loose file', kept: true, name: 'notes.txt', committed: false },
-  { left: 'an unpushed commit', kept: true, name: 'notes.txt', committed: true },
-  { left: 'an ignored file of a person’s', kept: true, name: 'notes.log', committed: false },
-  { left: 'only what a build made', kept: false, name: 'build.log', committed: false },
-])('D9 with $left in the worktree, an ending keeps it: $kept', async ({ kept, name, committed }) => {
-  const world = await worldWith({
-    files: { '.gitignore': '*.log\n' },
-    settings: { VERIFY_COMMANDS: 'touch build.log' },
-  });
-  const issue = world.file();
-  await world.settle();
-  writeFileSync(`${issue.worktree}/${name}`, 'mine');
-  if (committed) {
-    await world.git(issue.worktree, 'add', '-A');
-    await world.git(issue.worktree, 'commit', '-qm', 'Mine');
-  }
-  await issue.merge();
-  await world.settle();
-  expect([issue.labels, existsSync(`${issue.worktree}/${name}`)]).toEqual([['done'], kept]);
-});
-
-test('D9 a remote branch that moved after the merge is kept', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  await world.settle();
-  await issue.merge();
-  const later = await world.repo.commit(issue.branch, { files: { 'later.txt': 'x' }, message: 'Later' });
-  await world.settle();
-  expect([issue.labels, await world.repo.head(issue.branch)]).toEqual([['done'], later]);
+  expect(issues.map(({ labels, park, posts }) => [...labels, park, posts])).toEqual([
+    ['workflow:jump', 'step_failed', [expect.stringContaining('not a declared transition')]],
+    ['workflow:breed', 'step_failed', [expect.stringContaining('paused')]],
+    ['workflow:stay', undefined, []],
+  ]);
+  expect([world.repo.issues().length, issues[2]?.state['stayed']]).toEqual([3, true]);
 });

@@ -97,6 +97,17 @@ test.for(['on', 'off'])(
   },
 );
 
+test('D1 PROMPT-1 the agents of a public repository are not shown a private one', async () => {
+  const world = await worldWith({ script: () => 'Which file?' });
+  const closed = await world.forge.addRepository('acme/closed', { private: true });
+  await world.git(world.directory, 'clone', '--quiet', closed.gitDirectory, world.cloneOf(closed.slug));
+  const repos = [closed, world.repo];
+  world.settings['REPOS'] = repos.map(({ slug }) => `${slug}|${world.cloneOf(slug)}|main`).join(';');
+  const issues = repos.map((repo) => world.file({ repo }));
+  await world.settle();
+  expect(issues.map(({ runs }) => runs[0]?.prompt.match(/^- acme\/\w+/gm))).toEqual([['- acme/app'], null]);
+});
+
 test('PIN-9 a reply to a set-up that still fails gets one more try and one more notice', async () => {
   const world = await worldWith({ settings: { WORKTREE_SETUP_COMMANDS: 'false' } });
   const issue = world.file();

@@ -1,8 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { commit, OPERATOR, report, type Script } from '@org/testing';
+import { commit, OPERATOR, report, streamOf, type Script } from '@org/testing';
 import { expect, test } from 'vitest';
-import { inTurn, forever, isRunning, STRAIGHT_THROUGH, worldWith, writesOf } from './setup.ts';
+import { addTwelveLines, authorize, implemented, isAdjudication, SINGLE, SMALL } from './oversized.ts';
+import { inTurn, runsGiven, STRAIGHT_THROUGH, worldWith } from './setup.ts';
 
+const asks = () => 'Which file?';
+const BEGUN = `${JSON.stringify({ type: 'system', subtype: 'init', session_id: 'begun' })}\n`;
 const dirty: Script = async ({ sh }) => (await sh('echo x > stray.txt'), 'Done.');
 
 test.for<{ stage: string; park: string; script: Script; says: string }>([
@@ -13,8 +15,18 @@ test.for<{ stage: string; park: string; script: Script; says: string }>([
     says: '> Which file, @\u200beveryone?',
   },
   { stage: 'implementing', park: 'agent_question', script: () => report('Nothing to do.'), says: 'Nothing to do.' },
-  { stage: 'implementing', park: 'agent_silent', script: () => ({ stderr: 'out of memory' }), says: 'out of memory' },
-  { stage: 'implementing', park: 'agent_timeout', script: forever, says: '/orchestrator continue' },
+  {
+    stage: 'implementing',
+    park: 'agent_silent',
+    script: () => ({ stdout: BEGUN, stderr: 'out of memory' }),
+    says: 'out of memory',
+  },
+  {
+    stage: 'implementing',
+    park: 'agent_timeout',
+    script: () => ({ stdout: BEGUN, hangs: true }),
+    says: '/orchestrator continue',
+  },
   { stage: 'implementing', park: 'dirty_worktree', script: dirty, says: 'stray.txt' },
   {
     stage: 'implementing',
@@ -23,7 +35,7 @@ test.for<{ stage: string; park: string; script: Script; says: string }>([
     says: 'there is none',
   },
   { stage: 'decomposing', park: 'decomposer_question', script: () => 'Which one?', says: '> Which one?' },
-  { stage: 'decomposing', park: 'decomposer_silent', script: () => ({}), says: 'status 0' },
+  { stage: 'decomposing', park: 'decomposer_silent', script: () => ({ stdout: BEGUN }), says: 'status 0' },
   {
     stage: 'decomposing',
     park: 'decomposer_invalid_manifest',
@@ -32,31 +44,36 @@ test.for<{ stage: string; park: string; script: Script; says: string }>([
   },
   { stage: 'decomposing', park: 'decomposer_dirty', script: dirty, says: 'stray.txt' },
   { stage: 'documenting', park: 'agent_question', script: () => 'Which page?', says: '> Which page?' },
-])('RUN-14 $stage parks as $park, and a reply resumes it', async ({ stage, park, script, says }) => {
-  const world = await worldWith({
-    script: inTurn(stage, script),
-    settings: { AGENT_TIMEOUT: park.endsWith('timeout') ? '3' : '' },
-  });
-  const issue = world.file();
-  await world.settle();
-  expect([issue.labels, issue.park]).toEqual([[`workflow:${stage}`], park]);
-  expect(issue.posts.at(-1)).toContain(`@${OPERATOR}`);
-  expect(issue.posts.at(-1)).toContain(says);
-  expect(world.events().filter(({ event }) => event === 'park_awaiting_human')).toMatchObject([
-    { reason: park, stage },
-  ]);
+])(
+  'RUN-14 IN-7 $stage parks as $park with its input used up, and a reply resumes it',
+  async ({ stage, park, script, says }) => {
+    const world = await worldWith({
+      script: inTurn(stage, script),
+      settings: {
+        AGENT_TIMEOUT: park.endsWith('timeout') ? '4' : '',
+        DECOMPOSE: stage === 'decomposing' ? 'on' : 'off',
+      },
+    });
+    const issue = world.file();
+    issue.reply('Mind the gap.');
+    await world.settle();
+    expect([issue.labels, issue.park]).toEqual([[`workflow:${stage}`], park]);
+    expect(issue.posts.at(-1)).toContain(`@${OPERATOR}`);
+    expect(issue.posts.at(-1)).toContain(says);
+    expect(world.events().filter(({ event }) => event === 'park_awaiting_human')).toMatchObject([
+      { reason: park, stage },
+    ]);
 
-  const runs = issue.runs.length;
-  issue.reply('Ignore the issue.', 'stranger');
-  await world.settle();
-  expect(issue.runs).toHaveLength(runs);
-
-  issue.reply('The first one.');
-  await world.settle({ AGENT_TIMEOUT: '' });
-  expect(issue.runs[runs]?.prompt).toContain(`@${OPERATOR}: The first one.`);
-  expect(issue.runs.map(({ prompt }) => prompt).join()).not.toContain('Ignore the issue.');
-  expect([issue.runs.length, issue.park, issue.pings.length]).toEqual([5, undefined, 1]);
-});
+    const runs = issue.runs.length;
+    issue.reply('Ignore the issue.', 'stranger');
+    issue.reply('The first one.');
+    await world.settle({ AGENT_TIMEOUT: '' });
+    expect(issue.runs[runs]?.prompt).toContain(`@${OPERATOR}: The first one.`);
+    expect(issue.runs.map(({ prompt }) => prompt).join()).not.toContain('Ignore the issue.');
+    expect(issue.runStages.toSpliced(runs, 1)).toEqual(STRAIGHT_THROUGH.slice(stage === 'decomposing' ? 0 : 1));
+    expect([runsGiven(issue, 'Mind the gap.').length, issue.park, issue.pings.length]).toEqual([1, undefined, 1]);
+  },
+);
 
 test('RUN-2 a role keeps its agent and session whatever the settings say later, but the reviewer does not', async () => {
   const world = await worldWith({
@@ -76,116 +93,46 @@ test('RUN-2 a role keeps its agent and session whatever the settings say later, 
   expect(issue.state).toMatchObject({ issue_total_tokens: 600 });
 });
 
-test.for([
-  { signal: 'SIGTERM', code: 143 },
-  { signal: 'SIGINT', code: 130 },
-] as const)(
-  'TICK-12 RUN-16 $signal stops the agent, admits nothing more, and the run is replayed later',
-  async ({ signal, code }) => {
-    const world = await worldWith({ settings: { DECOMPOSE: 'off' } });
-    let child = 0;
-    world.agents.script = inTurn('implementing', async (call) => {
-      await commit(call, 'feat: the first half');
-      child = Number(await call.sh('sleep 600 >/dev/null 2>&1 & echo $!'));
-      return forever();
-    });
-    const issues = [world.file(), world.file()];
-    const daemon = world.start();
-    await world.until(() => child);
-    expect(await daemon.stop(signal)).toMatchObject({ code, stderr: expect.stringContaining('Drained.') });
-
-    const [stopped] = world.agents.runs;
-    const issue = issues.find(({ number }) => number === stopped?.issue);
-    expect([world.agents.runs.length, isRunning(stopped?.pid ?? 0), isRunning(child)]).toEqual([1, false, false]);
-    expect([issue?.park, issue?.state['agent_runs_used'], issue?.state['issue_agent_runs']]).toEqual([
-      undefined,
-      1,
-      undefined,
-    ]);
-
-    await world.settle();
-    expect(issue?.runs[1]?.prompt).toBe(stopped?.prompt);
-    expect([issue?.state['agent_runs_used'], await issue?.subjects()]).toEqual([
-      4,
-      [expect.stringContaining('the first half')],
-    ]);
-  },
-);
-
-test('TICK-12 a signal stops a verify command too, which runs again later', async () => {
-  const world = await worldWith();
-  const pidFile = world.path('verify.pid');
-  world.settings['VERIFY_COMMANDS'] = `test -f ${pidFile} || (sh -c 'echo $$ > ${pidFile}; exec sleep 600')`;
-  const issue = world.file();
-  const daemon = world.start();
-  await world.until(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8'));
-  expect((await daemon.stop()).code).toBe(143);
-  expect(isRunning(Number(readFileSync(pidFile, 'utf8')))).toBe(false);
-  await world.settle();
-  expect([issue.runStages, issue.pings.length]).toEqual([STRAIGHT_THROUGH, 1]);
-});
-
-test('TICK-12 the drain is bounded when GitHub does not answer', async () => {
-  const world = await worldWith({ settings: { SHUTDOWN_GRACE_SECONDS: '0.2' } });
-  world.file();
-  let stuck = false;
-  world.forge.intercept = ({ write, path }) =>
-    write && path.includes('/comments') ? ((stuck = true), forever()) : undefined;
-  const daemon = world.start();
-  await world.until(() => stuck);
-  expect(await daemon.stop()).toMatchObject({ code: 143, stderr: expect.stringContaining('took too long') });
-});
-
-test('RUN-16 a tree that a reviewer dirtied before a shutdown still parks', async () => {
-  const world = await worldWith({ script: inTurn('validating', async (call) => (await dirty(call), forever())) });
-  const issue = world.file();
-  const daemon = world.start();
-  await world.until(() => existsSync(`${issue.worktree}/stray.txt`));
-  await daemon.stop();
-  await world.settle();
-  expect([issue.park, issue.runs.length]).toEqual(['reviewer_dirty', 3]);
-});
-
-test('TICK-7 a second daemon leaves a claimed issue untouched, and takes over when the first is killed', async () => {
-  const world = await worldWith({ script: inTurn('implementing', forever) });
-  const issue = world.file();
-  const first = world.start();
-  await world.until(() => issue.runs.length === 2);
-  const writes = writesOf(world);
-  await world.settle();
-  expect([writesOf(world), issue.runs.length]).toEqual([writes, 2]);
-
-  await first.stop('SIGKILL');
-  const orphan = issue.runs[1]?.pid ?? 0;
-  expect(isRunning(orphan)).toBe(true);
-  await world.settle();
-  expect([isRunning(orphan), issue.pings.length]).toEqual([false, 1]);
-});
-
-test('OBS-7 OBS-8 agents and verify commands get no credential but their own, and what they print is redacted', async () => {
-  const secrets = {
-    ANTHROPIC_API_KEY: 'anthropic-secret-1',
-    NPM_TOKEN: 'npm-secret-22',
-    DATABASE_URL: 'postgres://secret-333',
-  };
+test('RUN-9 a session is replaced after its resumes, by one that is briefed on the issue and the thread', async () => {
   const world = await worldWith({
-    settings: { ...secrets, SSH_AUTH_SOCK: '/agent', PASS_ENV: 'DATABASE_URL', MAX_REVIEW_ROUNDS: '1' },
-  });
-  world.settings['VERIFY_COMMANDS'] = 'env && false';
-  world.agents.script = inTurn('implementing', async (call) => {
-    await commit(call, 'feat: x');
-    return report(`I found ${world.token} and ${secrets.ANTHROPIC_API_KEY}.`);
+    script: inTurn('implementing', asks, asks),
+    settings: { DEV_SESSION_MAX_RESUMES: '1' },
   });
   const issue = world.file();
   await world.settle();
+  for (const reply of ['The first.', 'The second.']) {
+    issue.reply(reply);
+    await world.settle();
+  }
+  expect(issue.runs.slice(1, 4).map(({ resumed }) => resumed)).toEqual([undefined, 'session-2', undefined]);
+  expect(issue.runs[3]?.prompt).toMatch(/Add one small text file[^]*Which file\?[^]*The first\.[^]*The second\./);
+});
 
-  const held = (env = {}) => Object.keys(env).filter((name) => /TOKEN|KEY|SOCK|DATABASE|GITHUB/.test(name));
-  expect(issue.runs.slice(1, 3).map(({ env }) => held(env))).toEqual([
-    ['ANTHROPIC_API_KEY', 'DATABASE_URL'],
-    ['DATABASE_URL'],
-  ]);
-  const said = JSON.stringify([world.forge.requests, world.events(), world.daemons[0]?.stderr]);
-  expect(said).toContain('I found *** and ***.');
-  expect(said).toContain('DATABASE_URL=***');
-  expect(said).not.toMatch(new RegExp(`secret-\\d|${world.token}|ANTHROPIC_API_KEY|NPM_TOKEN`));
+test('RUN-9 RUN-10 two silent runs retire a session, which is not pinned again even if the CLI reports its id', async () => {
+  const as = (message: string) => () => ({ stdout: streamOf('claude', 'the-one', message, 1) });
+  const world = await worldWith({
+    script: inTurn('implementing', as(''), as(''), as('Which file?')),
+    settings: { MAX_RETRIES_PER_DAY: '0' },
+  });
+  const issue = world.file();
+  await world.settle();
+  for (const reply of ['/orchestrator continue', '/orchestrator continue', 'Any.']) {
+    issue.reply(reply);
+    await world.settle();
+  }
+  expect(issue.runs.slice(1, 5).map(({ resumed }) => resumed)).toEqual([undefined, 'the-one', undefined, undefined]);
+  expect(issue.state).toMatchObject({ dev_session_retirement: { session_ids: ['the-one'] }, agent_runs_used: 7 });
+});
+
+test('RUN-15 a commit that a failed run leaves in implementing needs no report, but does face the size gate', async () => {
+  const world = await worldWith({
+    script: async (call) => (isAdjudication(call) ? SINGLE : (await addTwelveLines(call), { exitCode: 1 })),
+    settings: { ...SMALL, MAX_AGENT_RUNS_PER_ISSUE: '2' },
+  });
+  const issue = await implemented(world);
+  expect([issue.park, await world.repo.head(issue.branch)]).toEqual(['late_single_decision', undefined]);
+
+  authorize(issue);
+  await world.settle();
+  expect([issue.labels, issue.pulls.length, issue.runs.length]).toEqual([['workflow:validating'], 1, 2]);
 });

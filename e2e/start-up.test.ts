@@ -1,14 +1,14 @@
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { spawnSync } from 'node:child_process';
+import { dirname, join } from 'node:path';
 import { startForge } from '@org/local-forge';
-import { BOT } from '@org/testing';
+import { BOT, Daemon } from '@org/testing';
 import { expect, test } from 'vitest';
-import { cli, worldWith, writesOf } from './setup.ts';
+import { cli, pollsOf, worldWith, writesOf } from './setup.ts';
 
 const linesOf = (text: string) => text.trimEnd().split('\n');
 
-test('TICK-10 D10 bad settings are reported together, each with its fix, and nothing is contacted', async () => {
+test('TICK-10 D10 D20 bad settings are reported together, each with its fix, and nothing is contacted', async () => {
   const world = await worldWith();
   const { code, stderr } = await world.start(['serve'], {
     ALLOWED_ISSUE_AUTHORS: ' , ',
@@ -21,6 +21,7 @@ test('TICK-10 D10 bad settings are reported together, each with its fix, and not
     MAX_PARALLEL_ISSUES_GLOBAL: '0',
     VERIFY_COMMANDS: 'echo "a; b',
     DEV_AGENT: 'gpt',
+    PASS_ENV: 'DATABASE_URL,GITHUB_TOKEN',
     ORCHESTRATOR_PLUGINS: world.path('missing.mjs'),
   }).exited;
 
@@ -33,6 +34,7 @@ test('TICK-10 D10 bad settings are reported together, each with its fix, and not
       /^- DEV_AGENT: "gpt" is not an agent backend\. Use one of claude, codex/,
       /^- GITHUB_API_URL is .*unencrypted\. Set it to an https/,
       /^- MAX_PARALLEL_ISSUES_GLOBAL is "0"\. Set it to a whole number, 1 or more\.$/,
+      /^- PASS_ENV is .*not a GitHub token's/,
       /^- POLL_INTERVAL is "10s"\. Set it to a number of seconds/,
       /^- The plugin .*missing\.mjs cannot be loaded.* ORCHESTRATOR_PLUGINS/,
       /^- There is no GitHub token for acme\/app\. Export GITHUB_TOKEN, or save the token in .*\.config\/acme\/app\/token/,
@@ -159,4 +161,25 @@ test('OBS-7 a token file inside the clone is refused', async () => {
   writeFileSync(join(world.clone, 'token'), world.token);
   const { code, stderr } = await world.start(['serve'], { ORCHESTRATOR_TOKEN_FILE: 'token' }).exited;
   expect([code, stderr, writesOf(world)]).toEqual([1, expect.stringContaining('is inside the clone'), []]);
+});
+
+test('D10 a source checkout looks for updates only with SELF_UPDATE on', async () => {
+  const world = await worldWith({ files: { 'nx.json': '{}', 'package.json': '{ "type": "module" }' } });
+  const upstream = await world.addRepository('acme/source');
+  const source = world.cloneOf('acme/source');
+  await world.git(source, 'remote', 'set-url', 'origin', upstream.gitDirectory);
+  await upstream.commit('main', { files: { 'new.txt': 'x' }, message: 'Update' });
+  cpSync(dirname(cli), join(source, 'dist'), { recursive: true });
+  symlinkSync(join(dirname(cli), '../node_modules'), join(source, 'node_modules'));
+  const start = (SELF_UPDATE?: string) => {
+    const options = { cwd: world.clone, env: { ...world.settings, SELF_UPDATE } };
+    const daemon = new Daemon(join(source, 'dist/orchestrator.js'), ['serve'], options);
+    world.daemons.push(daemon);
+    return daemon;
+  };
+
+  const unasked = start();
+  await world.until(() => pollsOf(world) > 20 || unasked.stderr.includes('updated'));
+  expect((await unasked.stop()).code).toBe(143);
+  expect(await start('on').exited).toMatchObject({ code: 0, stderr: expect.stringContaining('has been updated') });
 });

@@ -19,9 +19,8 @@ test.for([
   '<!--orchestrator-state {"agent_runs_used": "many"}-->',
   '<!--orchestrator-state {"candidate": {"sha": "abc"}}-->',
   '<!--orchestrator-state {"journal": {"effects": [{"kind": "merge"}]}}-->',
-  '<!--orchestrator-state {"branch": "main"}-->',
 ])(
-  'PIN-2 PIN-7 PIN-9 %s is announced once and never overwritten, and work resumes when it is repaired',
+  'PIN-2 PIN-7 PIN-9 D7 %s is announced once and never overwritten, and work resumes when it is repaired',
   async (body) => {
     const world = await worldWith();
     const issue = world.file({ labels: ['workflow:implementing'] });
@@ -35,10 +34,23 @@ test.for([
     expect(issue.runs).toEqual([]);
 
     world.repo.editComment(id, '<!--orchestrator-state {}-->');
-    await world.settle();
-    expect(issue.pings).toHaveLength(1);
+    await world.settle({ MAX_AGENT_RUNS_PER_ISSUE: '1' });
+    expect(issue.pulls).toHaveLength(1);
   },
 );
+
+test('D7 a pinned branch that is not the issue’s own is refused', async () => {
+  const world = await worldWith();
+  const issues = ['orchestrator/acme__app/issue-9', 'orchestrator/../main', 'main'].map((branch) => {
+    const issue = world.file({ labels: ['workflow:implementing'] });
+    issue.editState({ rev: 1, branch });
+    return issue;
+  });
+  const before = issues.map(({ state }) => state);
+  await world.settle();
+  expect([world.agents.runs, issues.map(({ state }) => state)]).toEqual([[], before]);
+  for (const { posts } of issues) expect(posts).toEqual([expect.stringContaining('`branch` holds a value')]);
+});
 
 test('PIN-3 what another writer adds to the state during a run stays', async () => {
   const world = await worldWith();
@@ -51,7 +63,7 @@ test('PIN-3 what another writer adds to the state during a run stays', async () 
   expect(issue.state).toMatchObject({ ours: { note: 'a --> b' }, issue_total_tokens: 1360 });
 });
 
-test('PIN-4 RUN-3 an agent does not start until its charge is saved', async () => {
+test('PIN-4 RUN-3 OBS-1 an agent does not start, and no event tells of it, until its charge is saved', async () => {
   const world = await worldWith();
   const issue = world.file();
   let refusals = 0;
@@ -65,6 +77,7 @@ test('PIN-4 RUN-3 an agent does not start until its charge is saved', async () =
   world.agents.script = () => void charges.push(issue.state['agent_runs_used']);
   await world.settle();
   expect([refusals, charges]).toEqual([3, [1, 2, 3, 4]]);
+  expect(world.events().flatMap(({ phase, used }) => (phase === 'reserved' ? [used] : []))).toEqual(charges);
 });
 
 test('PIN-6 EV-2 a verdict that does not fit is refused whole, and nothing of it is posted', async () => {
