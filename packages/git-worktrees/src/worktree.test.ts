@@ -226,3 +226,23 @@ test('remote heads come with their commits, and only what moved is fetched', asy
   await worktree.moveTo(theirs);
   expect(existsSync(join(worktree.directory, 'b'))).toBe(true);
 });
+
+test.for(['--skip-worktree', '--assume-unchanged'])(
+  'a file marked %s may hide edits, while it is there',
+  async (flag) => {
+    const worktree = await created();
+    expect(await worktree.hidesEdits()).toBe(false);
+    await run(worktree, 'update-index', flag, 'a file');
+    expect(await worktree.hidesEdits()).toBe(true);
+    rmSync(join(worktree.directory, 'a file'));
+    expect(await worktree.hidesEdits()).toBe(false);
+  },
+);
+
+test('deleting a branch that is a symbolic ref spares the branch that it names', async () => {
+  const worktree = next();
+  await clone.git.text(['branch', 'mine', base]);
+  await clone.git.text(['symbolic-ref', `refs/heads/${worktree.branch}`, 'refs/heads/mine']);
+  await worktree.deleteBranch(base);
+  expect([await clone.history.resolve('mine'), (await worktree.inspect()).head]).toEqual([base, undefined]);
+});

@@ -87,6 +87,14 @@ export class Worktree {
     };
   }
 
+  /** Whether a file is there whose edits git has been told to overlook, and which `inspect` therefore cannot judge. */
+  async hidesEdits(): Promise<boolean> {
+    if (!this.exists()) return false;
+    const entries = (await this.#gitIn(this.directory).text(['ls-files', '-v', '-z'])).split('\0');
+    // What a sparse checkout leaves out is marked too, but is not there.
+    return entries.some((entry) => /^[a-zS] /.test(entry) && existsSync(join(this.directory, entry.slice(2))));
+  }
+
   /** Whether a submodule holds a commit that none of its remotes is known to have. It would go with the worktree. */
   async hasUnpushedSubmodule(): Promise<boolean> {
     if (!existsSync(join(this.directory, '.gitmodules'))) return false;
@@ -145,7 +153,7 @@ export class Worktree {
 
   /** Moves the branch between two commits with the same tree. Throws if it is no longer at `from`. */
   async replaceTip(from: string, to: string): Promise<void> {
-    if (this.branch) await this.clone.git.text(['update-ref', refOf(this.branch), to, from]);
+    if (this.branch) await this.clone.git.text(['update-ref', '--no-deref', refOf(this.branch), to, from]);
   }
 
   /** Removes the worktree with whatever is in it. The caller proves that nothing in it is wanted. */
@@ -188,7 +196,7 @@ export class Worktree {
     if (!branch) return;
     await clone.exclusively(async () => {
       const checkout = await clone.git.text(['for-each-ref', '--format=%(worktreepath)', refOf(branch)]);
-      if (!existsSync(checkout)) await clone.git.text(['update-ref', '-d', refOf(branch), tip]);
+      if (!existsSync(checkout)) await clone.git.text(['update-ref', '--no-deref', '-d', refOf(branch), tip]);
     });
   }
 
