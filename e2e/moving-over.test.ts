@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { BOT, type IssueView, type World } from '@org/testing';
 import { expect, test } from 'vitest';
+import { finish } from './family.ts';
+import { SNAPSHOT, snapshots } from './oversized.ts';
 import { atWrite, crash, runsGiven, worldWith } from './setup.ts';
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
@@ -222,3 +224,45 @@ test.for(['in_review', 'workflow:documenting'])(
     expect([issue.runs.some(({ role }) => role === 'reviewer'), issue.pings.length]).toEqual([true, 1]);
   },
 );
+
+/** What its size gate adds to a state, going by its documentation. */
+const LATE_CYCLE = { late_cycle_id: 1, late_generation: 1, late_phase: 'cleaning_up', late_threshold: 10 };
+
+test('D24 the umbrella of an oversized commit gets no developer, and its snapshot is deleted in the end', async () => {
+  const world = await worldWith();
+  const sha = await world.repo.head('main');
+  await world.git(world.repo.gitDirectory, 'update-ref', SNAPSHOT, 'main');
+  const family = { children: [2], dep_graph: {}, expected_children_count: 1, late_consumers: [2] };
+  const parent = leftAs(world, 'umbrella-parent', 'workflow:umbrella', {
+    ...LATE_CYCLE,
+    ...family,
+    late_candidate_sha: sha,
+  });
+  const child = world.file({ by: BOT, body: 'Add a part.\n\nParent: #1', labels: ['workflow:blocked', 'paused'] });
+  await world.settle();
+  expect([parent.labels, parent.park, await snapshots(world)]).toEqual([
+    ['workflow:umbrella'],
+    'unfinished_handover',
+    [sha],
+  ]);
+
+  parent.reply('/orchestrator continue');
+  finish(child);
+  await world.settle();
+  expect([parent.labels, parent.runs, await snapshots(world)]).toEqual([['done'], [], []]);
+});
+
+test('D24 a pull request left on hold gets its description back, and the issue returns to the stage that it left', async () => {
+  const world = await worldWith();
+  const issue = await leftInReview(world, 'workflow:decomposing');
+  const { number, body } = issue.pull;
+  const held = { late_candidate_sha: 'a'.repeat(40), late_source_stage: 'workflow:fixing', late_plan_pr_body: body };
+  issue.editState({ ...LATE_CYCLE, ...held });
+  world.repo.editIssue(BOT, number, { body: '<!--orchestrator-late-hold:cycle=1-->\n\nIn other words.' });
+  await world.settle();
+  expect([issue.park, issue.runs]).toEqual(['unfinished_handover', []]);
+
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  expect([issue.labels, issue.pull.body, issue.pulls.length]).toEqual([['in_review'], body, 1]);
+});

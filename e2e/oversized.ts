@@ -93,3 +93,11 @@ export function childrenIn(world: World): IssueView[] {
     .map(({ number }) => new IssueView(world, world.repo, number))
     .toSorted((a, b) => a.number - b.number);
 }
+
+export function lateEvents(world: World): Record<string, unknown>[] {
+  return world.events().filter(({ event }) => String(event).startsWith('late_'));
+}
+
+export function saying(issue: IssueView, text: string): string[] {
+  return issue.posts.filter((post) => post.includes(text));
+}

@@ -7,6 +7,8 @@ import {
   childrenIn,
   frozenCommit,
   implemented,
+  isAdjudication,
+  lateEvents,
   oversizedIn,
   QUESTION,
   SINGLE,
@@ -54,7 +56,7 @@ test('SIZE-6 an unusable reply parks, and a later attempt clears that', async ()
     () => 'Hard to say.',
     () => SINGLE,
   );
-  expect(issue.park).toBe('late_manifest_invalid');
+  expect([issue.park, lateEvents(world).at(-1)]).toMatchObject(['late_manifest_invalid', { event: 'late_failure' }]);
   await world.settle({ POLL_INTERVAL: '0.01' });
   expect([issue.park, adjudications(issue).length]).toEqual(['late_single_decision', 2]);
   await world.settle({ POLL_INTERVAL: '0.01' });
@@ -164,22 +166,65 @@ test.for(['implementing', 'fixing', 'documenting'])(
     await world.settle();
     expect(runsGiven(issue, 'Drop b.txt.')).toMatchObject([{ role: 'developer', resumed: issue.runs[0]?.sessionId }]);
     expect([issue.labels, issue.park, adjudications(issue).length]).toEqual([['in_review'], undefined, 1]);
-    expect(issue.pull.body).not.toContain('Do not merge');
+    expect([issue.pull.body.includes('Do not merge'), issue.state['returned_candidate']]).toEqual([false, undefined]);
     expect(await world.git(world.repo.gitDirectory, 'ls-tree', '--name-only', issue.branch, 'a.txt', 'b.txt')).toBe(
       'a.txt',
     );
   },
 );
 
-test.for<[string, Script]>([
-  ['dirty_worktree', async ({ sh }) => (await sh('rm b.txt'), report())],
-  ['agent_question', () => 'Why?'],
-])('SIZE-15 guidance that comes to nothing parks as %s', async ([park, developer]) => {
+test('SIZE-15 guidance that leaves loose work, a question or the same commit parks, and buys no verdict until `continue`', async () => {
   const { world, issue } = await judged(() => SINGLE);
-  world.agents.script = inTurn('implementing', developer);
-  issue.reply('Drop b.txt.');
+  const sha = frozenCommit(issue);
+  const developers: Script[] = [
+    async ({ sh }) => (await sh('rm b.txt'), report()),
+    async ({ sh }) => (await sh('git checkout b.txt'), 'Why?'),
+    () => report('Both tables stay.'),
+  ];
+  const parks = [];
+  for (const developer of developers) {
+    world.agents.script = inTurn('implementing', developer);
+    issue.reply('Drop b.txt.');
+    await world.settle();
+    parks.push(issue.park);
+  }
+  expect(parks).toEqual(['dirty_worktree', 'agent_question', 'late_revision_unanswered']);
+  expect([issue.pulls, adjudications(issue).length, issue.posts.at(-1)]).toEqual([
+    [],
+    1,
+    expect.stringContaining('> Both tables stay.'),
+  ]);
+
+  world.agents.script = () => SINGLE;
+  issue.reply('/orchestrator continue');
   await world.settle();
-  expect([issue.park, issue.pulls]).toEqual([park, []]);
+  expect([issue.park, frozenCommit(issue), issue.runStages.slice(5)]).toEqual([
+    'late_single_decision',
+    sha,
+    ['decomposing'],
+  ]);
+});
+
+test('SIZE-15 a developer who vouches for the same commit has it judged again, and its report still goes out', async () => {
+  const { world, issue } = await judged(() => SINGLE);
+  world.agents.script = (call) =>
+    isAdjudication(call) ? SINGLE : call.stage === 'implementing' ? 'ACK: It is one table.' : undefined;
+  issue.reply('Is this really one piece?');
+  await world.settle();
+  expect(issue.runs[2]?.prompt).toMatch(/too many lines[^]*ACK:/);
+  expect([issue.park, issue.state['late_generation'], adjudications(issue)[1]?.prompt]).toEqual([
+    'late_single_decision',
+    2,
+    expect.stringContaining('really one piece'),
+  ]);
+
+  authorize(issue);
+  await world.settle();
+  expect([issue.pings.length, issue.runStages.slice(4), issue.pullPosts[0]]).toEqual([
+    1,
+    ['validating', 'documenting'],
+    expect.stringContaining('Adds the tables.'),
+  ]);
 });
 
 test('SIZE-16 words written before a question was posted are no answer to it, and reach the developer', async () => {

@@ -1,25 +1,22 @@
-import type { IssueView, World } from '@org/testing';
+import { type IssueView } from '@org/testing';
 import { expect, test } from 'vitest';
+import { finish, lateFamily } from './family.ts';
 import {
   addTwelveLines,
   adjudications,
   childrenIn,
-  frozenCommit,
   implemented,
   isAdjudication,
+  lateEvents,
   oversizedIn,
-  QUESTION,
-  SINGLE,
+  saying,
   SMALL,
   SNAPSHOT,
   snapshots,
   SPLIT,
   splitOf,
-  STEPS,
 } from './oversized.ts';
-import { atWrite, crash, worldWith } from './setup.ts';
-
-const saying = (issue: IssueView, text: string) => issue.posts.filter((post) => post.includes(text));
+import { refusePushes, worldWith } from './setup.ts';
 
 test('SIZE-1 SIZE-17 SIZE-18 SIZE-19 D21 an oversized first push is split, its children reuse the snapshot, and the ref is reclaimed', async () => {
   const world = await worldWith({ settings: SMALL, script: oversizedIn('implementing', SPLIT) });
@@ -49,6 +46,12 @@ test('SIZE-1 SIZE-17 SIZE-18 SIZE-19 D21 an oversized first push is split, its c
   ]);
   expect(await world.git(world.repo.gitDirectory, 'diff', sha, 'main')).toBe('');
   expect([adjudications(parent).length, saying(first, 'has been deleted').length]).toEqual([1, 1]);
+  expect(lateEvents(world)).toMatchObject([
+    { event: 'late_measurement' },
+    { event: 'late_verdict', verdict: 'split', child_count: 2 },
+    { event: 'late_snapshot', source_sha: sha },
+    { event: 'late_cleanup', outcome: 'reclaimed' },
+  ]);
 });
 
 test('SIZE-17 a split closes the pull request that it replaces', async () => {
@@ -113,177 +116,6 @@ test('SIZE-11 SIZE-18 each child is measured for itself, and at depth 3 a split 
   expect(world.agents.runs.at(-1)?.prompt).toContain('may not be split again');
 });
 
-test.for([
-  ['single', SINGLE],
-  ['question', QUESTION],
-])(
-  'SIZE-20 a close while a %s waits cancels the cycle, closes the held pull request and keeps the commit',
-  async ([, answer = '']) => {
-    const world = await worldWith({ settings: SMALL, script: oversizedIn('documenting', answer) });
-    const issue = await implemented(world);
-    const [sha, runs] = [frozenCommit(issue), issue.runs.length];
-    issue.edit({ state: 'closed' });
-    await world.settle();
-    expect([issue.labels, issue.park, issue.pull.state, issue.runs.length]).toEqual([
-      ['rejected'],
-      undefined,
-      'closed',
-      runs,
-    ]);
-    expect([await snapshots(world), await snapshots(world, world.clone)]).toEqual([[], [sha]]);
-    expect(issue.pull.body).not.toContain('Do not merge');
-  },
-);
-
-test.for(STEPS)(
-  'SIZE-20 a close at %s starts nothing more, and ends in `rejected` once the children have ended',
-  async ([, write, born]) => {
-    const world = await worldWith({ settings: SMALL, script: oversizedIn('documenting', SPLIT) });
-    const issue = world.file({ labels: ['workflow:implementing'] });
-    let runs = -1;
-    atWrite(world, write, () => {
-      runs = world.agents.runs.length;
-      issue.edit({ state: 'closed' });
-    });
-    await world.settle();
-    const children = childrenIn(world);
-    expect([world.agents.runs.length, issue.pull.state, issue.pull.body.includes('Do not merge')]).toEqual([
-      runs,
-      'closed',
-      false,
-    ]);
-    expect(children.map(({ isOpen, labels }) => [isOpen, labels])).toEqual(
-      Array.from({ length: born }, () => [true, ['workflow:blocked']]),
-    );
-    expect([issue.labels.includes('rejected'), (await snapshots(world)).length]).toEqual(
-      born > 0 ? [false, 1] : [true, 0],
-    );
-
-    for (const child of children) child.edit({ state: 'closed' });
-    await world.settle();
-    expect([issue.labels, await snapshots(world), saying(issue, 'has cancelled').length]).toEqual([
-      ['rejected'],
-      [],
-      1,
-    ]);
-  },
-);
-
-test('SIZE-7 SIZE-20 a close during the run cancels for good, even if the issue is reopened at once', async () => {
-  const world = await worldWith({ settings: SMALL });
-  const issue = world.file({ labels: ['workflow:implementing'] });
-  world.agents.script = oversizedIn(
-    'implementing',
-    () => (issue.edit({ state: 'closed' }), issue.edit({ state: 'open' }), SPLIT),
-  );
-  await world.settle();
-  expect([issue.labels, childrenIn(world), issue.runs.length]).toEqual([['rejected'], [], 2]);
-});
-
-test('SIZE-20 a close and a reopening while the daemon is down in the middle of a split make no further child', async () => {
-  const world = await worldWith({ settings: SMALL, script: oversizedIn('implementing', SPLIT) });
-  const issue = world.file({ labels: ['workflow:implementing'] });
-  atWrite(world, /^POST \S+\/issues /, () =>
-    crash(world, () => (issue.edit({ state: 'closed' }), issue.edit({ state: 'open' }))),
-  );
-  await world.settle();
-  expect([childrenIn(world).length, issue.state['late_cancelled'], world.agents.runs.length]).toEqual([1, true, 2]);
-});
-
-test('SIZE-20 a close while the daemon is down in the middle of the hold leaves no held pull request', async () => {
-  const world = await worldWith({ settings: SMALL, script: oversizedIn('documenting', SPLIT) });
-  const issue = world.file({ labels: ['workflow:implementing'] });
-  atWrite(world, /^PATCH \S+pulls/, () => crash(world, () => issue.edit({ state: 'closed' })));
-  await world.settle();
-  expect([issue.labels, issue.pull.state, issue.pull.body.includes('Do not merge'), adjudications(issue)]).toEqual([
-    ['rejected'],
-    'closed',
-    false,
-    [],
-  ]);
-});
-
-test('SIZE-20 a close while paused is acted on after the pause', async () => {
-  const world = await worldWith({ settings: SMALL, script: oversizedIn('implementing', SINGLE) });
-  const issue = await implemented(world);
-  issue.label('paused');
-  issue.edit({ state: 'closed' });
-  await world.settle();
-  expect(issue.labels).toEqual(['workflow:decomposing', 'paused']);
-  issue.edit({ state: 'open' });
-  issue.unlabel('paused');
-  await world.settle();
-  expect([issue.labels, issue.runs.length]).toEqual([['rejected'], 2]);
-});
-
-test('a held pull request that a person merges ends the issue', async () => {
-  const world = await worldWith({ settings: SMALL, script: oversizedIn('documenting', SINGLE) });
-  const issue = await implemented(world);
-  await issue.merge();
-  await world.settle();
-  expect([issue.labels, issue.isOpen, issue.park]).toEqual([['done'], false, undefined]);
-});
-
-async function cancelled(world: World, by?: string): Promise<IssueView> {
-  const issue = world.file({ by });
-  issue.label('workflow:implementing');
-  await world.settle();
-  issue.edit({ state: 'closed' });
-  await world.settle();
-  return issue;
-}
-
-test.for([
-  { DECOMPOSE: 'on', by: undefined, first: 'decomposing' },
-  { DECOMPOSE: 'off', by: 'stranger', first: 'implementing' },
-])(
-  'SIZE-21 SIZE-22 reopening and removing `rejected` restarts once, with DECOMPOSE $DECOMPOSE',
-  async ({ DECOMPOSE, by, first }) => {
-    const world = await worldWith({ settings: SMALL, script: oversizedIn('documenting', SINGLE) });
-    const issue = await cancelled(world, by);
-    const runs = issue.runs.length;
-    world.agents.script = undefined;
-    issue.edit({ state: 'open' });
-    await world.settle();
-    expect([issue.labels, issue.runs.length]).toEqual([['rejected'], runs]);
-
-    issue.unlabel('rejected');
-    await world.settle({ DECOMPOSE });
-    expect([saying(issue, 'starts afresh').length, issue.runStages[runs], issue.labels, issue.pulls.length]).toEqual([
-      1,
-      first,
-      ['in_review'],
-      2,
-    ]);
-    expect(issue.runs.slice(runs).find(({ role }) => role === 'developer')?.resumed).toBeUndefined();
-    expect(Object.keys(issue.state).filter((key) => key.startsWith('late_'))).toEqual(['late_retired_cycle_id']);
-    expect(issue.state['agent_runs_used']).toBe(issue.runs.length);
-    expect(await world.git(world.repo.gitDirectory, 'ls-tree', '--name-only', issue.branch)).toBe('README.md\nwork');
-  },
-);
-
-test('SIZE-21 removing the label of a live cycle restarts nothing', async () => {
-  const world = await worldWith({ settings: SMALL, script: oversizedIn('implementing', SINGLE) });
-  const issue = await implemented(world);
-  issue.unlabel('workflow:decomposing');
-  await world.settle();
-  expect([saying(issue, 'starts afresh'), issue.runs.length, issue.labels]).toEqual([[], 2, ['workflow:decomposing']]);
-});
-
-test('D18 a remark on a split issue keeps its children and its snapshot', async () => {
-  const world = await worldWith({ settings: SMALL, script: oversizedIn('implementing', splitOf('a.txt')) });
-  const parent = await implemented(world);
-  world.agents.script = ({ role }) => (role === 'decomposer' ? 'ACK: Nothing changes.' : undefined);
-  parent.reply('Thanks.');
-  await world.settle();
-  expect([parent.labels, parent.runs.length, parent.state['children'], (await snapshots(world)).length]).toEqual([
-    ['workflow:umbrella'],
-    3,
-    [2],
-    1,
-  ]);
-});
-
 test('SIZE-18 an issue with a late parent and no known depth is not split', async () => {
   const world = await worldWith({ settings: SMALL, script: oversizedIn('implementing', SPLIT) });
   const issue = world.file({ labels: ['workflow:implementing'] });
@@ -296,20 +128,39 @@ test('SIZE-18 an issue with a late parent and no known depth is not split', asyn
   ]);
 });
 
-test('SIZE-22 a child that restarts keeps its parent and its lineage', async () => {
-  const world = await worldWith({
-    settings: SMALL,
-    script: (call) =>
-      isAdjudication(call) ? (call.issue === 1 ? splitOf('a.txt', 'b.txt') : SINGLE) : addTwelveLines(call),
+test('SIZE-19 a deletion that the remote refuses keeps the parent open and calls a person, with the local copy gone already', async () => {
+  const { world, parent } = await lateFamily();
+  const saved = await snapshots(world);
+  const allow = refusePushes(world);
+  for (const child of parent.children) finish(child);
+  await world.settle();
+  await world.settle();
+  expect([parent.isOpen, parent.park, saying(parent, 'protected branch').length]).toEqual([
+    true,
+    'late_cleanup_failed',
+    1,
+  ]);
+  expect([
+    await snapshots(world),
+    await snapshots(world, world.clone),
+    saying(parent.child(0), 'has been deleted'),
+  ]).toEqual([saved, [], []]);
+
+  allow();
+  parent.reply('/orchestrator continue');
+  await world.settle();
+  expect([parent.labels, await snapshots(world)]).toEqual([['done'], []]);
+});
+
+test('SIZE-17 a pull request that somebody has pushed to during the decision is not replaced', async () => {
+  const world = await worldWith({ settings: SMALL });
+  const issue = world.file({ labels: ['workflow:implementing'] });
+  let theirs = '';
+  world.agents.script = oversizedIn('documenting', async () => {
+    theirs = await world.repo.commit(issue.branch, { files: { 'theirs.txt': 'x' }, message: 'Theirs' });
+    return SPLIT;
   });
-  await implemented(world);
-  const [child] = childrenIn(world) as [IssueView];
-  child.edit({ state: 'closed' });
   await world.settle();
-  world.agents.script = undefined;
-  child.edit({ state: 'open' });
-  child.unlabel('rejected');
-  await world.settle();
-  expect([child.labels, saying(child, 'starts afresh').length]).toEqual([['in_review'], 1]);
-  expect(child.state).toMatchObject({ parent_number: 1, late_ancestry_depth: 1, late_ancestry_snapshot_ref: SNAPSHOT });
+  expect([issue.park, issue.children, await world.repo.head(issue.branch)]).toEqual(['diverged_branch', [], theirs]);
+  expect([issue.pull.state, issue.pull.body.includes('Do not merge')]).toEqual(['open', false]);
 });

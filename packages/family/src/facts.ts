@@ -9,6 +9,7 @@ const lineage = v.object({
   generation: fact.id,
   snapshot_ref: v.optional(fact.ref),
   snapshot_sha: v.optional(fact.sha),
+  snapshot_base: v.optional(fact.sha),
 });
 
 export const familyFacts = {
@@ -65,21 +66,30 @@ export function ancestryFrom(parent: number, born: Lineage | undefined): Patch {
   };
 }
 
-/** Part of a lineage would pass for none, and so would let splitting start again from depth 0. */
-export function hasBrokenAncestry(state: FactsOf<typeof familyFacts>): boolean {
-  const { late_ancestry_root_issue: root, late_ancestry_depth: depth } = state;
-  const some = root ?? depth ?? state.late_ancestry_cycle_id ?? state.late_ancestry_generation;
-  return some !== undefined && !ancestryOf(state);
+/** What the children of an ordinary split are born with. Replacements stand where those that they replace stood. */
+export function lineageBelow(state: FactsOf<typeof familyFacts>): Lineage | undefined {
+  const [own, earlier] = [ancestryOf(state), state.split_lineage];
+  if (!earlier) return own && { ...own, depth: own.depth + 1 };
+  const { root, depth, cycle, generation } = earlier;
+  // With no consumers left, the snapshot has been deleted.
+  return state.late_consumers ? earlier : { root, depth, cycle, generation };
 }
 
+/** Part of a lineage would pass for none, and so would let splitting start again from depth 0. */
+export function hasBrokenAncestry(state: FactsOf<typeof familyFacts>): boolean {
+  const { late_ancestry_root_issue: root, late_ancestry_depth: depth, late_ancestry_snapshot_ref: ref } = state;
+  const some = root ?? depth ?? ref ?? state.late_ancestry_cycle_id ?? state.late_ancestry_generation;
+  const isHalfLent = !ref !== !state.late_ancestry_snapshot_sha;
+  return isHalfLent || (some !== undefined && !ancestryOf(state));
+}
+
+/** Where an issue stands. The snapshot that it was lent is not its to hand on, and is left out. */
 export function ancestryOf(state: FactsOf<typeof familyFacts>): Lineage | undefined {
   const read = v.safeParse(lineage, {
     root: state.late_ancestry_root_issue,
     depth: state.late_ancestry_depth,
     cycle: state.late_ancestry_cycle_id,
     generation: state.late_ancestry_generation,
-    snapshot_ref: state.late_ancestry_snapshot_ref,
-    snapshot_sha: state.late_ancestry_snapshot_sha,
   });
   return read.success ? read.output : undefined;
 }

@@ -11,15 +11,14 @@ export interface Split {
   readonly rationale: string;
   /** Whether the children are all the work there is. */
   readonly umbrella: boolean;
+  /** A snapshot that it names is lent to the children, and must outlive them. */
   readonly lineage?: Lineage;
-  /** Whether the children are given one of this issue's snapshots, which must then outlive them. */
-  readonly lendsSnapshot: boolean;
   /** When this split was first tried, which bounds the search for children that it has made already. */
   readonly since: number;
   /** How often the issue has been closed so far, if one more close is to stop the split even after a reopening. */
   readonly closings?: number;
-  /** Further paragraphs for a child's body. */
-  readonly extra?: (slice: Slice) => string;
+  /** What a child's body says of its size. */
+  readonly budget?: (slice: Slice) => string;
   /** The summary's marker. */
   readonly receipt: string;
 }
@@ -46,9 +45,15 @@ export function splitInto(issue: Issue, split: Split, before: Plan): Plan {
       receipt,
       stage: 'blocked',
       title: Array.from(slice.title.replaceAll(/\s+/g, ' ')).slice(0, LONGEST_TITLE).join(''),
-      body: paragraphs(defuse(slice.body), split.extra?.(slice), receipt, `Parent: #${issue.number}`),
+      body: paragraphs(
+        defuse(slice.body),
+        reuseOf(lineage),
+        split.budget?.(slice),
+        receipt,
+        `Parent: #${issue.number}`,
+      ),
       since: timestamp(split.since),
-      consumes: split.lendsSnapshot,
+      consumes: lineage?.snapshot_ref !== undefined,
       closings: split.closings,
     });
   }, recorded);
@@ -60,9 +65,22 @@ export function splitInto(issue: Issue, split: Split, before: Plan): Plan {
 }
 
 /** Says what becomes of the children of an earlier split, if there are any. */
-export function orphansOf({ state }: Issue): string | undefined {
-  const listed = state.children?.map((child) => `#${child}`).join(', ');
+export function orphansOf({ state }: Issue): string {
+  const listed = issueList(state.children ?? []);
   return listed && `These earlier children are no longer part of it, and are left as they are: ${listed}.`;
+}
+
+export function issueList(numbers: readonly number[]): string {
+  return numbers.map((number) => `#${number}`).join(', ');
+}
+
+function reuseOf(lineage: Lineage | undefined): string | undefined {
+  const { snapshot_ref: ref, snapshot_sha: sha, snapshot_base: base = 'HEAD' } = lineage ?? {};
+  return (
+    sha &&
+    `---\n\nThis is one slice of a change that was too large to review. The whole change is kept as commit ${sha} (\`${ref}\`). ` +
+      `See it with \`git diff ${base}...${sha}\`, and take what belongs to this slice with \`git checkout ${sha} -- <paths>\`. Take nothing else.`
+  );
 }
 
 function summaryOf(issue: Issue, { slices, rationale, umbrella, attempt }: Split): Part[] {

@@ -1,13 +1,12 @@
-import { whyNoAnswer, withoutCandidate } from '@org/delivery';
-import { adjudicationPrompt, codeBlock, paragraphs, quote, readAdjudication } from '@org/prompts';
-import { job, plan, type AgentRun, type Decision, type Guard, type Issue, type Plan } from '@org/registry';
-import { publishAuthorized } from './authorization.ts';
-import { eventFields, late, NO_VERDICT, retired, type LateFacts } from './facts.ts';
-import { release } from './hold.ts';
-import { lateSplit } from './split.ts';
+import { withoutCandidate, type Candidate } from '@org/delivery';
+import { quote } from '@org/prompts';
+import { plan, type Decision, type Guard, type Issue, type Plan } from '@org/registry';
+import { askForAuthorization, publishAuthorized } from './authorization.ts';
+import { GENERATION_ENDED, late, NO_VERDICT, type LateFacts } from './facts.ts';
+import { handBack, release } from './hold.ts';
+import { isSplitting, lateSplit } from './split.ts';
+import { adjudicated, askForVerdict } from './verdict.ts';
 
-/** A child this deep must be one change, or a person decides. */
-const MAX_DEPTH = 3;
 const GUIDANCE = { replyTo: 'developer' } as const;
 const BY_A_NEW_RUN = { ...GUIDANCE, endsOn: ['reply', 'continue'], retries: 2 } as const;
 
@@ -22,6 +21,11 @@ export const adjudication: Guard = {
       ...GUIDANCE,
       endsOn: 'reply',
       summary: 'This change is too large, and the decomposer finds no safe way to split it.',
+    },
+    late_unauthorized_exemption: {
+      ...GUIDANCE,
+      endsOn: 'reply',
+      summary: 'This change is too large. It is on record as exempt, but no authorization on record matches it.',
     },
     late_question: {
       endsOn: 'reply',
@@ -71,19 +75,11 @@ async function adjudicate(issue: Issue): Promise<Decision> {
 
   if (inbox.edited && !isAboutEdit) return plan().park('late_content_drift');
   if (candidate?.sha !== sha || (inbox.unread.length > 0 && !isAnswer)) return backToDeveloper(issue);
-  if (inbox.edited && resumed?.by === 'reply') return plan().park('late_content_drift');
-  if (inbox.edited) {
-    // `continue` keeps the commit for the new text, and has it judged again.
-    return plan()
-      .change(inbox.baseline)
-      .set<LateFacts>({
-        ...NO_VERDICT,
-        late_override_candidate_sha: null,
-        candidate: { ...candidate, requirements: inbox.requirements },
-      });
-  }
+  if (inbox.edited) return resumed?.by === 'reply' ? plan().park('late_content_drift') : judgeAgain(issue, candidate);
   if (!(await git.history.resolve(sha)))
     return plan().park('late_evidence_missing', `It is \`${sha}\`, made on ${candidate.host}.`);
+  // Somebody has pushed meanwhile, and a split would close the pull request over work that no child gets.
+  if (!isSplitting(issue) && (await git.remote()).head !== candidate.lease) return handBack(issue);
 
   switch (isAnswer ? undefined : state.late_result_verdict) {
     case 'single':
@@ -92,80 +88,26 @@ async function adjudicate(issue: Issue): Promise<Decision> {
       return plan().park('late_question', quote(state.late_result_question ?? ''));
     case 'split':
       return lateSplit(issue);
-    case undefined: {
-      const { late_base_sha: base = '', late_additions: additions = 0, late_threshold: ceiling = 0 } = state;
-      const prompt = adjudicationPrompt({ sha, base, additions, ceiling, maySplit: maySplit(issue) });
-      const task = {
-        role: 'decomposer',
-        session: 'late',
-        inWorktree: true,
-        ifTrespassing: 'late_worktree_mutated',
-      } as const;
-      return job.agent('adjudicated', { ...task, prompt, fresh: !isAnswer, isAttempt: true });
-    }
+    case undefined:
+      return askForVerdict(issue, isAnswer);
   }
 }
 
-/** The verdict is saved before anything follows from it, so it is never bought twice. */
-function adjudicated(issue: Issue, run: AgentRun): Plan {
-  const unjudged = plan().set<LateFacts>(NO_VERDICT);
-  if (run.outcome === 'timeout') return unjudged.park('late_adjudicator_timeout');
-  if (run.outcome === 'failed') return unjudged.park('late_manifest_invalid', whyNoAnswer(run));
-  const reply = readAdjudication(run.message, late(issue).late_threshold ?? 0);
-  if ('problem' in reply)
-    return unjudged.park(
-      'late_manifest_invalid',
-      paragraphs(`Its manifest is refused: ${reply.problem}.`, quote(run.message)),
-    );
-
-  const bound = {
-    decision: 'question',
-    category: 'lineage_bound',
-    question: `This comes of ${MAX_DEPTH} splits already, and may not be split again. Should it go out as one change, or be made smaller?`,
-  } as const;
-  const verdict = reply.decision === 'split' && !maySplit(issue) ? { ...reply, ...bound } : reply;
+/** Keeps the commit for the issue's new text. */
+function judgeAgain({ inbox }: Issue, candidate: Candidate): Plan {
   return plan()
-    .set<LateFacts>({
-      late_result_verdict: verdict.decision,
-      late_result_category: verdict.category,
-      late_result_rationale: verdict.rationale,
-      late_result_split_blocker: verdict.decision === 'single' ? verdict.split_blocker : null,
-      late_result_question: verdict.decision === 'question' ? verdict.question : null,
-      late_result_children: verdict.decision === 'split' ? verdict.children : null,
-    })
-    .emit('late_verdict', {
-      ...eventFields(issue),
-      verdict: verdict.decision,
-      category: verdict.category,
-      child_count: verdict.decision === 'split' ? verdict.children.length : undefined,
-    })
-    .ifNoRoom('late_result_unrecordable');
+    .change(inbox.baseline)
+    .set<LateFacts>({ ...NO_VERDICT, candidate: { ...candidate, requirements: inbox.requirements } });
 }
 
 /** Guidance goes to the developer in the stage that the commit came from. Whatever comes of it meets the gate again. */
 function backToDeveloper(issue: Issue): Plan {
   const { candidate, late_source_stage: source = 'implementing' } = late(issue);
-  const back = release(issue)
-    .followedBy(candidate ? withoutCandidate(candidate).steps : {})
-    .followedBy(retired(issue, false).steps)
-    .set<LateFacts>({ late_override_candidate_sha: null });
-  if (!candidate || candidate.has_work) return back.goTo(source);
-  // A rebase of ours would be made again, and stopped again, before anybody read the guidance. An answer comes first.
-  return back
-    .change({ set: { resuming: { reason: 'late_single_decision', by: 'reply', stage: 'fixing' } } })
-    .goTo('fixing');
-}
-
-function askForAuthorization(issue: Issue): Plan {
-  const { late_candidate_sha: sha, late_result_split_blocker: blocker = '' } = late(issue);
-  const command = codeBlock(`/orchestrator authorize-oversized ${sha}`);
-  return plan().park(
-    'late_single_decision',
-    paragraphs(codeBlock(blocker), 'To publish it as it is, comment just this:', command),
-  );
-}
-
-/** A child whose depth is not on record is taken to be at the bound. */
-function maySplit({ state }: Issue): boolean {
-  return (state.late_ancestry_depth ?? (state.late_ancestry_parent ? MAX_DEPTH : 0)) < MAX_DEPTH;
+  const back = release(issue).change(GENERATION_ENDED);
+  if (!candidate) return back.goTo(source);
+  const dropped = back.followedBy(withoutCandidate(candidate).steps);
+  // A rebase of ours would be made again, and stopped again, before anybody read the guidance.
+  return candidate.has_work
+    ? dropped.set({ returned_candidate: candidate }).goTo(source)
+    : dropped.handOver('fixing', 'late_single_decision');
 }

@@ -1,13 +1,24 @@
 import { short } from '@org/delivery';
-import { paragraphs, quote } from '@org/prompts';
+import { codeBlock, cut, paragraphs, quote } from '@org/prompts';
 import { plan, type Command, type Issue, type Plan } from '@org/registry';
-import { late, retired, type LateFacts } from './facts.ts';
-import { release } from './hold.ts';
+import { late, type LateFacts } from './facts.ts';
+import { handBack } from './hold.ts';
+
+const LONGEST_RATIONALE = 2048;
+
+export function askForAuthorization(issue: Issue): Plan {
+  const { late_candidate_sha: sha, late_result_split_blocker: blocker } = late(issue);
+  const command = codeBlock(`/orchestrator authorize-oversized ${sha}`);
+  return plan().park(
+    blocker ? 'late_single_decision' : 'late_unauthorized_exemption',
+    paragraphs(blocker && codeBlock(blocker), 'To publish it as it is, comment just this:', command),
+  );
+}
 
 export const authorizeOversized: Command = {
   word: 'authorize-oversized',
   example: '<commit>',
-  park: 'late_single_decision',
+  park: ['late_single_decision', 'late_unauthorized_exemption'],
   run(issue, argument) {
     const { late_candidate_sha: sha } = late(issue);
     if (argument.toLowerCase() !== sha) return `it takes the full id of the commit that is waiting, \`${sha}\`.`;
@@ -19,26 +30,19 @@ export const authorizeOversized: Command = {
 
 /** Exempts this one contribution, and hands its commit back to the stage that was about to push it. */
 export async function publishAuthorized(issue: Issue): Promise<Plan> {
-  const {
-    late_candidate_sha: sha = '',
-    late_base_sha: base = '',
-    late_source_stage: source = 'implementing',
-    ...state
-  } = late(issue);
+  const { late_candidate_sha: sha = '', late_base_sha: base = '', ...state } = late(issue);
   const fingerprint = await issue.git.history.fingerprint(base, sha);
   const rationale = state.late_result_rationale || state.late_result_split_blocker;
-  return release(issue)
+  return handBack(issue)
     .comment(
       paragraphs(
-        `:unlock: ${short(sha)} goes out as one change of ${state.late_additions} added lines.`,
-        rationale && quote(rationale.slice(0, 2048)),
+        `:unlock: ${short(sha)} goes out as one change of ${state.late_additions} added lines, past the ceiling of ${state.late_threshold}. Any later commit is judged afresh.`,
+        rationale && quote(cut(rationale, LONGEST_RATIONALE)),
       ),
     )
-    .followedBy(retired(issue, true).steps)
     .set<LateFacts>({
       late_exempt_sha: sha,
       late_exempt_fingerprint: fingerprint,
       late_override_fingerprint: fingerprint,
-    })
-    .goTo(source);
+    });
 }

@@ -1,5 +1,5 @@
 import { lateSlice } from '@org/prompts';
-import { fact, plan, type FactsOf, type Issue, type Patch, type Plan } from '@org/registry';
+import { fact, type Change, type FactsOf, type Issue, type Patch } from '@org/registry';
 import * as v from 'valibot';
 
 const verdict = {
@@ -43,18 +43,21 @@ export const lateFacts = {
 
 export type LateFacts = FactsOf<typeof lateFacts>;
 
-export const NO_VERDICT: Patch<LateFacts> = Object.fromEntries(Object.keys(verdict).map((key) => [key, null]));
+/** An authorization is given for one verdict, and goes with it. */
+export const NO_VERDICT: Patch<LateFacts> = {
+  ...Object.fromEntries(Object.keys(verdict).map((key) => [key, null])),
+  late_override_candidate_sha: null,
+};
 
 export function late({ state }: Issue): Issue<LateFacts>['state'] {
   return state;
 }
 
-/** Ends the generation. Its cycle goes on, unless `andCycle` says that the question is settled. */
-export function retired(issue: Issue, andCycle: boolean): Plan {
-  const cycle = andCycle ? { late_retired_cycle_id: late(issue).late_cycle_id } : {};
-  return plan()
-    .change({ unset: Object.keys(generation) })
-    .set<LateFacts>(cycle);
+export const GENERATION_ENDED: Change = { unset: Object.keys(generation) };
+
+/** The question is settled, so the next oversized commit begins a cycle of its own. */
+export function cycleEnded(issue: Issue): Change {
+  return { ...GENERATION_ENDED, set: { late_retired_cycle_id: late(issue).late_cycle_id } };
 }
 
 export function eventFields(issue: Issue): Record<string, unknown> {

@@ -2,12 +2,17 @@ import { NOTHING_DELIVERED } from '@org/delivery';
 import { lateAttempt, splitInto } from '@org/family';
 import { marker, type Slice } from '@org/prompts';
 import { plan, type Issue, type Plan } from '@org/registry';
-import { eventFields, late, retired, type LateFacts } from './facts.ts';
+import { cycleEnded, eventFields, late, type LateFacts } from './facts.ts';
 import { release } from './hold.ts';
 
 export function snapshotRef(issue: Issue): string {
   const { late_cycle_id: cycle, late_generation: generation } = late(issue);
   return `refs/orchestrator/late-split/issue-${issue.number}/cycle-${cycle}/gen-${generation}`;
+}
+
+export function isSplitting(issue: Issue): boolean {
+  const { split_attempt: attempt, late_cycle_id: cycle = 1, late_generation: generation = 1 } = late(issue);
+  return attempt === lateAttempt(cycle, generation);
 }
 
 /** Closes the held pull request with a word of why, and lets go of the branch, whose commit is kept under `ref`. */
@@ -33,10 +38,8 @@ export function lateSplit(issue: Issue): Plan {
     .emit('late_snapshot', eventFields(issue))
     .ifNoRoom('late_result_unrecordable');
 
-  const extra = ({ estimated_added_lines: lines }: Slice): string =>
-    `---\n\nThis is one slice of a change that was too large to review. It should add about ${lines} lines, and may add at ` +
-    `most ${state.late_threshold}.\n\nThe whole change is kept as commit ${sha} (\`${ref}\`). See it with ` +
-    `\`git diff ${base}...${sha}\`, and take what belongs to this slice with \`git checkout ${sha} -- <paths>\`. Take nothing else.`;
+  const budget = ({ estimated_added_lines: lines }: Slice): string =>
+    `It should add about ${lines} lines, and may add at most ${state.late_threshold}.`;
   const root = state.late_ancestry_root_issue ?? issue.number;
   const split = splitInto(
     issue,
@@ -52,12 +55,12 @@ export function lateSplit(issue: Issue): Plan {
         generation,
         snapshot_ref: ref,
         snapshot_sha: sha,
+        snapshot_base: base,
       },
-      lendsSnapshot: true,
       closings: state.late_closings,
       since: Date.parse(state.late_frozen_at ?? ''),
       receipt: marker(`late-split:cycle=${cycle}:generation=${generation}`),
-      extra,
+      budget,
     },
     saved,
   );
@@ -67,6 +70,5 @@ export function lateSplit(issue: Issue): Plan {
       abandonBranch(issue, `This is replaced by the smaller pull requests of #${issue.number}'s children.`, receipt)
         .steps,
     )
-    .followedBy(retired(issue, true).steps)
-    .change(NOTHING_DELIVERED);
+    .change(cycleEnded(issue), NOTHING_DELIVERED);
 }

@@ -1,7 +1,7 @@
 import { DECOMPOSE, whyNoAnswer } from '@org/delivery';
 import { cut, decomposePrompt, paragraphs, quote, readDecomposerReply } from '@org/prompts';
 import { definePlugin, defineStage, job, plan, type AgentRun, type Issue, type Plan } from '@org/registry';
-import { keepWhole, split } from './outcomes.ts';
+import { keepChildren, keepWhole, split } from './outcomes.ts';
 
 const FOR_THE_DECOMPOSER = { endsOn: 'reply', replyTo: 'decomposer' } as const;
 const RETRYABLE = { ...FOR_THE_DECOMPOSER, endsOn: ['reply', 'continue'] } as const;
@@ -22,7 +22,9 @@ const decomposing = defineStage({
 
   async decide(issue) {
     if (!issue.setting(DECOMPOSE)) {
-      return plan().comment('Decomposition is off, so this goes straight to the developer.').goTo('implementing');
+      return isWhollySplit(issue)
+        ? keepChildren(issue, 'Decomposition is off, so the children stay as they are.').change(issue.inbox.baseline)
+        : plan().comment('Decomposition is off, so this goes straight to the developer.').goTo('implementing');
     }
     const children = await Promise.all(
       (isWhollySplit(issue) ? (issue.state.children ?? []) : []).map((child) => issue.relative(child)),
@@ -59,9 +61,7 @@ function sized(issue: Issue, run: AgentRun): Plan {
     );
   }
   if (reply.kind === 'question' || !isWhollySplit(issue)) return plan().park('decomposer_question', quote(run.message));
-  return plan()
-    .comment(`:ok_hand: The children stay as they are:\n\n${quote(cut(reply.reason, 2000))}`)
-    .goTo(issue.state.umbrella ? 'umbrella' : 'blocked');
+  return keepChildren(issue, `:ok_hand: The children stay as they are:\n\n${quote(cut(reply.reason, 2000))}`);
 }
 
 /** A split that GitHub cut short has children that cannot stand for the whole. */

@@ -1,4 +1,4 @@
-import { ancestryOf, NO_CHILDREN, orphansOf, splitInto } from '@org/family';
+import { lineageBelow, NO_CHILDREN, orphansOf, splitInto } from '@org/family';
 import { cut, marker, paragraphs, pathList, quote, sha256, type Manifest } from '@org/prompts';
 import { plan, timestamp, type Issue, type Plan } from '@org/registry';
 
@@ -21,6 +21,12 @@ export function keepWhole(
     .advance();
 }
 
+export function keepChildren({ state }: Issue, why: string): Plan {
+  return plan()
+    .comment(why)
+    .goTo(state.umbrella ? 'umbrella' : 'blocked');
+}
+
 export function split(
   issue: Issue,
   { children: slices, rationale, umbrella }: Extract<Manifest, { decision: 'split' }>,
@@ -28,14 +34,11 @@ export function split(
   const { number, state, now } = issue;
   // Each run of the decomposer is its own attempt, so no split ever adopts another's children.
   const attempt = sha256(JSON.stringify([issue.repo.slug, number, state.agent_runs_used, slices])).slice(0, 16);
-  // Replacements stand where the children that they replace stood, and a late child's children where it stands.
-  const lineage = state.split_lineage ?? ancestryOf(state);
   const receipt = marker(`split-summary:issue=${number}:attempt=${attempt}`);
-  const lendsSnapshot = state.late_consumers !== undefined;
   const before = plan().ifNoRoom('decomposer_invalid_manifest');
   return splitInto(
     issue,
-    { attempt, slices, rationale, umbrella, lineage, lendsSnapshot, receipt, since: now },
+    { attempt, slices, rationale, umbrella, lineage: lineageBelow(state), receipt, since: now },
     before,
   );
 }

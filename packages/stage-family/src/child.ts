@@ -1,5 +1,6 @@
-import { agreesWith, ancestryFrom, hasBrokenAncestry, receiptOf } from '@org/family';
+import { agreesWith, ancestryFrom, hasBrokenAncestry, issueList, receiptOf, type Receipt } from '@org/family';
 import { plan, timestamp, wait, type Decision, type Guard, type Issue, type Plan, type Wait } from '@org/registry';
+import { troubleAmong } from './trouble.ts';
 
 const UNPROVED = 'replacement_lineage_unproved';
 
@@ -28,7 +29,8 @@ async function seeding(issue: Issue): Promise<Plan | Wait | undefined> {
   if (hasBrokenAncestry(issue.state)) return plan().park(UNPROVED);
   const receipt = receiptOf(issue);
   if (!receipt) return undefined;
-  if (issue.state.parent_number) return agreesWith(issue, receipt) ? undefined : plan().park(UNPROVED);
+  if (issue.state.parent_number)
+    return agreesWith(issue, receipt) && (await hasItsSnapshot(issue, receipt)) ? undefined : plan().park(UNPROVED);
 
   const parent = await (await issue.relative(receipt.parent))?.state();
   if (parent?.isBusy) return wait('its parent is still splitting', 'soon');
@@ -43,6 +45,15 @@ async function seeding(issue: Issue): Promise<Plan | Wait | undefined> {
   return plan().set({ ...ancestryFrom(receipt.parent, parent?.split_lineage), created_at: timestamp(issue.now) });
 }
 
+/** Whether the snapshot that it would be cut from is the one that its split lent, as far as the parent still knows. */
+async function hasItsSnapshot(issue: Issue, receipt: Receipt): Promise<boolean> {
+  const { late_ancestry_snapshot_ref: ref, late_ancestry_snapshot_sha: sha } = issue.state;
+  if (!ref || issue.pull) return true;
+  const parent = await (await issue.relative(receipt.parent))?.state();
+  if (parent?.split_attempt !== receipt.attempt || !parent.split_lineage) return true;
+  return parent.split_lineage.snapshot_ref === ref && parent.split_lineage.snapshot_sha === sha;
+}
+
 /** Releases a child once all that it depends on is done, unless something in its family needs a person first. */
 export async function awaitTurn(issue: Issue): Promise<Decision> {
   const parent = await issue.relative(issue.state.parent_number ?? 0);
@@ -50,13 +61,13 @@ export async function awaitTurn(issue: Issue): Promise<Decision> {
   const isWaiting = parent?.open && !parent.held && !isCancelled && ['blocked', 'umbrella'].includes(parent.stage.name);
   if (!isWaiting || !children.includes(issue.number)) return wait('its parent is not waiting for it');
 
-  const siblings = await Promise.all(
-    children.map(async (child) => (child === issue.number ? undefined : issue.relative(child))),
+  const trouble = await troubleAmong(
+    issue,
+    children.filter((child) => child !== issue.number),
   );
-  if (siblings.some((sibling) => sibling?.stage.name === 'rejected')) return wait('a sibling was rejected');
-  const unmet =
-    graph?.[children.indexOf(issue.number)]?.filter((index) => siblings[index]?.stage.name !== 'done') ?? [];
-  return unmet.length > 0
-    ? wait(`it waits for ${unmet.map((index) => `#${children[index]}`).join(', ')}`)
-    : plan().goTo('ready');
+  if (trouble) return wait(`its sibling #${trouble.child} needs a person`);
+  const after = graph?.[children.indexOf(issue.number)]?.flatMap((index) => children[index] ?? []) ?? [];
+  const siblings = await Promise.all(after.map((child) => issue.relative(child)));
+  const unmet = after.filter((_, index) => siblings[index]?.stage.name !== 'done');
+  return unmet.length > 0 ? wait(`it waits for ${issueList(unmet)}`) : plan().goTo('ready');
 }
