@@ -1,6 +1,7 @@
 import { OPERATOR, workFile, type IssueView, type World } from '@org/testing';
 import { expect, test } from 'vitest';
-import { inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { deliveryWorld, settledIssue, TO_THE_PING } from './delivering.ts';
+import { inTurn } from './setup.ts';
 
 type Conclusion = 'success' | 'failure' | 'cancelled' | undefined;
 
@@ -19,7 +20,7 @@ async function awaitingCi(world: World): Promise<IssueView> {
 }
 
 test('D12 the ping waits for checks and statuses, and the newest run of each wins', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const issue = await awaitingCi(world);
   const head = (await world.repo.head(issue.branch)) ?? '';
   world.repo.setStatus(head, { context: 'lint', state: 'pending' });
@@ -33,24 +34,24 @@ test('D12 the ping waits for checks and statuses, and the newest run of each win
   await world.until(() => daemon.stderr.includes('Serving'));
   world.repo.setStatus(head, { context: 'lint', state: 'success' });
   await world.until(() => issue.pings.length > 0);
-  expect(issue.runStages).toEqual(STRAIGHT_THROUGH);
+  expect(issue.runStages).toEqual(TO_THE_PING);
 });
 
 test.for([true, false])(
   'D12 EV-16 a failure outranks pending, and its log reaches the developer (checks readable: %s)',
   async (readable) => {
-    const world = await worldWith({ settings: { MAX_REVIEW_ROUNDS: '1' } });
+    const world = await deliveryWorld({ settings: { MAX_REVIEW_ROUNDS: '1' } });
     world.repo.settings.checksReadable = readable;
     const issue = await awaitingCi(world);
     const log = `${'noise\n'.repeat(100_000)}2027-01-01T00:00:00.0Z \u001b[31mexpected 2, got 1 ${world.token}\n##[error]Exit 1\n${'Cleaning up\n'.repeat(1000)}`;
     await check(world, issue.branch, 'slow', undefined);
     await check(world, issue.branch, 'test', 'failure', log);
     await world.settle();
-    expect(issue.runs[4]).toMatchObject({
+    expect(issue.runs[3]).toMatchObject({
       stage: 'fixing',
       prompt: expect.stringContaining('\nexpected 2, got 1 ***\n##[error]Exit 1\n```'),
     });
-    expect(issue.runs[4]?.prompt.length).toBeLessThan(10_000);
+    expect(issue.runs[3]?.prompt.length).toBeLessThan(10_000);
 
     await check(world, issue.branch, 'test', 'success');
     await world.settle();
@@ -59,7 +60,7 @@ test.for([true, false])(
 );
 
 test('D12 after its rounds it parks, and continue buys one more', async () => {
-  const world = await worldWith({ settings: { MAX_CI_ROUNDS: '1' } });
+  const world = await deliveryWorld({ settings: { MAX_CI_ROUNDS: '1' } });
   const issue = await awaitingCi(world);
   const failAgain = async () => {
     world.repo.setStatus((await world.repo.head(issue.branch)) ?? '', {
@@ -73,28 +74,47 @@ test('D12 after its rounds it parks, and continue buys one more', async () => {
   await failAgain();
   expect([issue.park, issue.runs.length, issue.posts.at(-1)]).toEqual([
     'ci_failed',
-    7,
+    6,
     expect.stringContaining('No such module'),
   ]);
   issue.reply('/orchestrator continue');
   await world.settle();
   await failAgain();
-  expect([issue.park, issue.runs.length]).toEqual(['ci_failed', 10]);
+  expect([issue.park, issue.runs.length]).toEqual(['ci_failed', 9]);
 });
 
-test('D12 a check that also fails on the base is named in the ping', async () => {
-  const world = await worldWith();
+test('D12 a check that also fails on the base is named in the ping, and stays excused when the base is mended', async () => {
+  const world = await deliveryWorld();
   const issue = await awaitingCi(world);
   for (const branch of ['main', issue.branch]) await check(world, branch, 'test', 'failure');
   await world.settle();
-  expect([issue.pings, issue.runStages]).toEqual([
-    [expect.stringContaining('on the base branch too: `test`')],
-    STRAIGHT_THROUGH,
-  ]);
+  expect(issue.pings).toEqual([expect.stringContaining('on the base branch too: `test`')]);
+  await check(world, 'main', 'test', 'success');
+  await world.settle();
+  expect(issue.runStages).toEqual(TO_THE_PING);
 });
 
+test.for([true, false])(
+  'D12 a job is neither hidden nor excused by its namesake in another workflow (checks readable: %s)',
+  async (readable) => {
+    const world = await deliveryWorld();
+    world.repo.settings.checksReadable = readable;
+    const issue = await awaitingCi(world);
+    for (const [branch, workflow, conclusion] of [
+      ['main', 1, 'failure'],
+      [issue.branch, 2, 'failure'],
+      [issue.branch, 1, 'success'],
+    ] as const) {
+      const run = { name: 'test', status: 'completed', workflow, conclusion, log: `in workflow ${workflow}` } as const;
+      world.repo.setCheckRun((await world.repo.head(branch)) ?? '', run);
+    }
+    await world.settle();
+    expect([issue.pings, issue.runs[3]?.prompt]).toEqual([[], expect.stringContaining('in workflow 2')]);
+  },
+);
+
 test('D12 with no checks anywhere, the ping goes out after the grace period and not before', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const issue = world.file();
   await world.settle({ CI_GRACE_SECONDS: undefined });
   expect([issue.labels, issue.pings]).toEqual([['in_review'], []]);
@@ -103,7 +123,7 @@ test('D12 with no checks anywhere, the ping goes out after the grace period and 
 });
 
 test('D12 checks that never finish park, and the ping follows if they do after all', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const issue = await awaitingCi(world);
   await check(world, issue.branch, 'test', undefined);
   await world.settle({ CI_TIMEOUT: '0.1' });
@@ -114,7 +134,7 @@ test('D12 checks that never finish park, and the ping follows if they do after a
 });
 
 test('EV-16 CI that cannot be read is not green', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const issue = world.file();
   let status = 502;
   let failures = 0;
@@ -128,21 +148,19 @@ test('EV-16 CI that cannot be read is not green', async () => {
 });
 
 test('EV-16 a conflicted pull request, on which no workflow runs, is not green', async () => {
-  const world = await worldWith({ settings: { BASE_SYNC: 'off' } });
+  const world = await deliveryWorld({ settings: { BASE_SYNC: 'off' } });
   world.agents.script = inTurn('documenting', async () => {
     await world.repo.commit('main', { files: { [workFile({ issue: 1 })]: 'clash\n' }, message: 'Clash' });
     return undefined;
   });
-  const issue = world.file();
-  await world.settle();
+  const issue = await settledIssue(world);
   expect([issue.park, issue.pings]).toEqual(['unmergeable', []]);
 });
 
 test('D12 a check that first shows up and fails after the ping goes to the developer', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  await world.settle();
+  const world = await deliveryWorld();
+  const issue = await settledIssue(world);
   await check(world, issue.branch, 'nightly', 'failure', 'it broke');
   await world.settle();
-  expect([issue.runs[4]?.prompt, issue.pings.length]).toEqual([expect.stringContaining('it broke'), 2]);
+  expect([issue.runs[3]?.prompt, issue.pings.length]).toEqual([expect.stringContaining('it broke'), 2]);
 });

@@ -1,10 +1,10 @@
 import { requestChanges, RETRYABLE } from '@org/delivery';
 import { fact, pass, plan, timestamp, wait } from '@org/registry';
-import type { FactsOf, Issue, Park, Pass, Plan, Wait } from '@org/registry';
+import type { CheckResult, FactsOf, Issue, Park, Pass, Plan, Wait } from '@org/registry';
 import * as v from 'valibot';
 import { findingsOf, namesOf } from './findings.ts';
 import { CI_FEEDBACK, CI_GRACE_SECONDS, CI_TIMEOUT, MAX_CI_ROUNDS } from './settings.ts';
-import { standingOf, type Standing } from './standing.ts';
+import { keyOf, standingOf, type Standing } from './standing.ts';
 
 const LONGEST_NAP_MS = 60_000;
 const SHORTEST_NAP_MS = 500;
@@ -62,7 +62,7 @@ export async function gateOnCi(issue: Issue): Promise<Wait | Plan | Pass> {
     held ??
     pass({
       notes,
-      changes: [{ unset: ['ci_round', 'ci_wait'], set: { ci_excused: inherited.map(({ name }) => name) } }],
+      changes: [{ unset: ['ci_round', 'ci_wait'], set: { ci_excused: inherited.map(keyOf) } }],
     })
   );
 }
@@ -72,12 +72,12 @@ export async function watchCi(issue: Issue): Promise<Plan | undefined> {
   const { head } = await issue.git.remote();
   const checks = head && issue.setting(CI_FEEDBACK) ? await issue.ci.checks(head) : [];
   const { ci_excused: excused = [] } = issue.state as CiFacts;
-  if (checks === 'forbidden' || !checks.some(({ name, state }) => state === 'failed' && !excused.includes(name)))
-    return undefined;
+  const isNews = (check: CheckResult): boolean => check.state === 'failed' && !excused.includes(keyOf(check));
+  if (checks === 'forbidden' || !checks.some(isNews)) return undefined;
   const standing = await standingOf(issue);
-  return standing !== 'forbidden' && standing.failed.length > 0
-    ? handOver(issue, standing, 'ci_late_round')
-    : undefined;
+  if (standing === 'forbidden') return undefined;
+  const failed = standing.failed.filter(isNews);
+  return failed.length > 0 ? handOver(issue, { ...standing, failed }, 'ci_late_round') : undefined;
 }
 
 async function handOver(

@@ -18,8 +18,8 @@ export async function standingOf({ git, ci }: Issue): Promise<Standing | 'forbid
   const [ours, theirs] = await Promise.all([ci.checks(head), ci.checks(base)]);
   if (ours === 'forbidden' || theirs === 'forbidden') return 'forbidden';
 
-  const failsOnBase = ({ name }: CheckResult): boolean =>
-    theirs.some((other) => other.name === name && other.state === 'failed');
+  const failsOnBase = (check: CheckResult): boolean =>
+    theirs.some((other) => other.state === 'failed' && keyOf(other) === keyOf(check));
   const failures = ours.filter(({ state }) => state === 'failed');
   return {
     head,
@@ -30,4 +30,9 @@ export async function standingOf({ git, ci }: Issue): Promise<Standing | 'forbid
     sparse:
       theirs.length === 0 ? ours.length === 0 : theirs.some(({ name }) => !ours.some((other) => other.name === name)),
   };
+}
+
+/** Names a failed check on any commit. Two workflows can each have a job of the same name. */
+export function keyOf({ workflow, name }: CheckResult): string {
+  return workflow === undefined ? name : `${workflow}/${name}`;
 }
