@@ -27,6 +27,7 @@ const developing = {
 };
 const committing = Object.entries({
   ...developing,
+  conflict: prompts.conflictPrompt(issueWith(), HEAD, []),
   document: prompts.documentationPrompt('main'),
   discuss: prompts.discussionPrompt('plans/issue-7.md'),
 });

@@ -2,7 +2,7 @@ import { HtmlRenderer, Parser } from 'commonmark';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { COMMENT_MARKER, MARKER_PREFIX, receiptMarker, receiptOf } from './markers.ts';
-import { codeBlock, cut, defuse, inlineCode, pathList, quote } from './quoting.ts';
+import { codeBlock, cut, defuse, endOf, inlineCode, pathList, quote } from './quoting.ts';
 
 const syntax = [
   '@all',
@@ -46,6 +46,7 @@ test.each(['Mail me@example.com.', 'Import `@org/config`.', '```html\n<!-- @note
 test('says what it cuts, and splits no character', () => {
   expect(cut('ab😀', 4)).toBe('ab😀');
   expect(cut('ab😀', 3)).toBe('ab\n\n_[cut: 2 more characters]_');
+  expect(endOf('😀ab', 3)).toBe('[earlier output is cut]\nab');
   expect(
     pathList(Array.from({ length: 22 }, () => 'a'))
       .split('\n')

@@ -61,7 +61,8 @@ export function cut(text: string, length: number): string {
 
 /** The end of some output, marked if there was more. */
 export function endOf(text: string, length: number): string {
-  return text.length <= length ? text : `[earlier output is cut]\n${text.slice(-length)}`;
+  if (text.length <= length) return text;
+  return `[earlier output is cut]\n${text.slice(-length).replace(/^[\udc00-\udfff]/, '')}`;
 }
 
 /** Joins the parts that are there with blank lines. */
