@@ -63,7 +63,7 @@ export function currentReport(issue: Issue): { readonly text: string; readonly s
 }
 
 function writtenAt({ pull, inbox }: Issue, comment: number | undefined): string | undefined {
-  if (comment === undefined) return pull?.body;
+  if (comment === undefined) return pull?.byTrusted ? pull.body : undefined;
   const written = [...inbox.all.filter(({ surface }) => surface === 'pull'), ...(pull?.ownComments ?? [])];
   return written.find(({ id }) => id === comment)?.body;
 }
