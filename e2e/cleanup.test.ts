@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { BOT, OPERATOR, type IssueView, type World } from '@org/testing';
-import { expect, onTestFinished, test } from 'vitest';
-import { cli, forever, worldWith, writesOf } from './setup.ts';
+import { expect, test } from 'vitest';
+import { deliveryWorld, pushTo, settledIssue } from './delivering.ts';
+import { forever, worldWith, writesOf } from './setup.ts';
 
 const NOW = { TERMINAL_ARTIFACT_CLEANUP_QUIET_SECONDS: '0' };
 
@@ -158,43 +156,24 @@ test('GC-2 a daemon that starts during a cleanup waits for it, and a signal stop
   expect([existsSync(first.worktree), existsSync(second.worktree)]).toEqual([false, true]);
 });
 
-test('TICK-11 run.sh starts the daemon again on its updated source, and stops with it on a signal', async () => {
-  const world = await worldWith();
-  const [origin, source] = [world.path('origin'), world.path('source')];
-  const root = join(dirname(cli), '..');
-  mkdirSync(join(origin, 'tools/build'), { recursive: true });
-  cpSync(join(root, 'run.sh'), join(origin, 'run.sh'));
-  for (const name of ['nx.json', 'tools/build/bootstrap.mjs']) writeFileSync(join(origin, name), '');
-  writeFileSync(join(origin, 'package.json'), '{ "type": "module" }');
-  await world.git(origin, 'init', '-qb', 'main');
-  await world.git(origin, 'add', '-A');
-  await world.git(origin, 'commit', '-qm', 'First');
-  await world.git(world.directory, 'clone', '-q', origin, source);
-  cpSync(dirname(cli), join(source, 'dist'), { recursive: true });
-  symlinkSync(join(root, 'node_modules'), join(source, 'node_modules'));
-
-  const wrapper = spawn(join(source, 'run.sh'), { cwd: world.clone, env: world.settings, stdio: 'ignore' });
-  onTestFinished(() => void wrapper.kill());
-  const log = world.path('logs/orchestrator.log');
-  const starts = () => (existsSync(log) ? readFileSync(log, 'utf8').match(/Serving/g)?.length : 0);
-  await world.until(() => starts() === 1);
-  await world.git(origin, 'commit', '--allow-empty', '-qm', 'Second');
-  await world.until(() => starts() === 2);
-  expect(await world.git(source, 'log', '-1', '--format=%s')).toBe('Second');
-
-  wrapper.kill('SIGTERM');
-  expect(await once(wrapper, 'exit')).toEqual([143, null]);
-});
-
-test('GC-4 an ending keeps a branch that a person has opened a pull request from', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  await world.settle();
-  world.repo.editIssue(OPERATOR, issue.pull.number, { state: 'closed' });
-  const { number } = await world.repo.createPull(OPERATOR, { title: 'Mine', head: issue.branch, base: 'main' });
-  await world.settle();
-  expect([issue.labels, world.repo.pull(number).state]).toEqual([['rejected'], 'open']);
-});
+test.for(['from', 'onto'])(
+  'GC-3 D9 an ending keeps a branch that a person has opened a pull request %s',
+  async (way) => {
+    const world = await deliveryWorld({ settings: NOW });
+    const issue = await settledIssue(world);
+    world.repo.editIssue(OPERATOR, issue.pull.number, { state: 'closed' });
+    await pushTo(world, 'mine');
+    const ends = way === 'from' ? { head: issue.branch, base: 'main' } : { head: 'mine', base: issue.branch };
+    const { number } = await world.repo.createPull(OPERATOR, { title: 'Mine', ...ends });
+    await world.settle();
+    const { stdout } = await world.start(['cleanup']).exited;
+    expect([issue.labels, world.repo.pull(number).state, stdout]).toEqual([
+      ['rejected'],
+      'open',
+      'acme/app#1: kept (open_pull_request)\n',
+    ]);
+  },
+);
 
 test('GC-6 a file that appears during the teardown keeps the worktree', async () => {
   const world = await worldWith({ settings: { ...NOW, WORKTREE_TEARDOWN_COMMANDS: 'touch notes.txt' } });

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { commit, OPERATOR, report, type AgentCall } from '@org/testing';
 import { describe, expect, test } from 'vitest';
 import { designer, PLAN, planned } from './conversing.ts';
-import { forever, inTurn, refusePushes, runsGiven, worldWith, writesOf } from './setup.ts';
+import { fileEach, pushTo } from './delivering.ts';
+import { forever, inTurn, refusePushes, runsGiven, usageLimitFor, worldWith, writesOf } from './setup.ts';
 
 describe('a question', () => {
   test('CONV-1 CONV-2 is answered with a mention and no push, resumed by a reply, and done when closed', async () => {
@@ -137,7 +138,10 @@ describe('a discussion', () => {
       'discussion_plan_published',
       issue.state['discussion_session_id'],
     ]);
-    expect(issue.pull).toMatchObject({ title: 'Plan for #1', body: expect.stringContaining(PLAN) as string });
+    expect(issue.pull).toMatchObject({
+      title: 'docs: plan the work file',
+      body: expect.stringMatching(`^Plan for #1[^]*${PLAN}`) as string,
+    });
     expect(issue.pull.body).not.toMatch(/resolves|closes|fixes/i);
 
     issue.reply('One more thing.');
@@ -168,32 +172,60 @@ describe('a discussion', () => {
     expect([issue.isOpen, issue.park]).toEqual([true, 'discussion_response']);
   });
 
-  test('CONV-6 closed with no plan is rejected, and keeps its checkout', async () => {
+  test('CONV-1 CONV-6 has a session apart from a question’s, and closed with no plan is rejected and keeps its checkout', async () => {
     const world = await worldWith({ script: designer });
-    const issue = world.file({ labels: ['discussion'] });
+    const issue = world.file({ labels: ['question'] });
     await world.settle();
+    issue.relabel('discussion');
+    await world.settle();
+    expect(issue.runs.map(({ stage, resumed }) => [stage, resumed])).toEqual([
+      ['question', undefined],
+      ['discussion', undefined],
+    ]);
     issue.edit({ state: 'closed' });
     await world.settle();
     expect([issue.labels, existsSync(issue.worktree)]).toEqual([['rejected'], true]);
   });
 
-  const COMMIT = 'git add -A && git commit -qm plan';
-  const WRITE = `mkdir plans && echo plan > ${PLAN}`;
-  test.for([
-    ['another file too', `${WRITE} && echo x > code.js && ${COMMIT}`, 'discussion_plan_invalid'],
-    [
-      'a file that a later commit removes',
-      `${WRITE} && echo x > key && ${COMMIT} && rm key && ${COMMIT}`,
-      'discussion_plan_invalid',
-    ],
-    ['a link', `mkdir plans && ln -s ../README.md ${PLAN} && ${COMMIT}`, 'discussion_plan_invalid'],
-    ['a loose file beside it', `${WRITE} && ${COMMIT} && echo x > loose`, 'discussion_plan_invalid'],
-    ['no commit', WRITE, 'discussion_dirty'],
-  ])('CONV-5 a plan with %s is not published', async ([, command = '', reason]) => {
-    const world = await worldWith({ script: ({ sh }) => sh(command).then(() => 'Written.') });
+  test('CONV-5 a round that leaves anything but just the committed plan publishes nothing', async () => {
+    const world = await worldWith();
+    const [file, save] = ['plans/issue-$ORCHESTRATOR_ISSUE.md', 'git add -A && git commit -qm plan'];
+    const write = `mkdir plans && echo plan > ${file}`;
+    const commands = [
+      [`${write} && echo x > code.js && ${save}`, '`code.js`'],
+      [`${write} && echo x > key && ${save} && rm key && ${save}`, '`key`'],
+      [`mkdir plans && ln -s ../README.md ${file} && ${save}`, 'as a regular file'],
+      [`${write} && ${save} && echo x > loose`, '`loose`'],
+      [write, 'left changes'],
+    ] as const;
+    const cases = fileEach(
+      world,
+      commands.map(([command, cause]) => ({
+        cause,
+        script: ({ sh }: AgentCall) => sh(command).then(() => 'Written.'),
+      })),
+      ['discussion'],
+    );
+    await world.settle();
+    for (const { issue, cause } of cases) {
+      const park = cause === 'left changes' ? 'discussion_dirty' : 'discussion_plan_invalid';
+      expect([issue.park, issue.posts.at(-1)]).toEqual([park, expect.stringContaining(cause)]);
+    }
+    expect(await world.git(world.repo.gitDirectory, 'branch', '--list', 'orchestrator/*')).toBe('');
+  });
+
+  test('CONV-5 D14 a plan that was committed before a usage limit struck is published, with no new round', async () => {
+    const world = await worldWith({ script: async (call) => (await designer(call), usageLimitFor(3600)) });
     const issue = await planned(world);
-    expect([issue.park, issue.pulls]).toEqual([reason, []]);
-    expect(await world.git(world.repo.gitDirectory, 'branch', '--list', issue.branch)).toBe('');
+    expect([issue.park, issue.runs.length, await issue.subjects()]).toEqual([
+      'discussion_plan_published',
+      1,
+      ['docs: plan the work file'],
+    ]);
+
+    issue.relabel('workflow:implementing');
+    await world.settle();
+    expect(issue.runs).toHaveLength(1);
   });
 
   test('CONV-5 CONV-7 a commit from outside a round is never published, and a reply waits for the reset', async () => {
@@ -274,6 +306,25 @@ describe('from a plan to the work', () => {
     },
   );
 
+  test.for(['implementing', 'validating'])(
+    'CONV-8 work that a person pushed to the plan’s branch is kept and reviewed, from %s',
+    async (stage) => {
+      const world = await worldWith({ script: designer });
+      const issue = await planned(world);
+      await pushTo(world, issue.branch, 'by-hand.js');
+      issue.relabel(`workflow:${stage}`);
+      await world.settle();
+      expect(issue.runStages).toEqual([...new Set(['discussion', stage, 'validating', 'documenting'])]);
+      expect([issue.pings.length, issue.pull.body]).toEqual([1, expect.stringMatching(/^Resolves #1/)]);
+      await issue.merge();
+      await world.settle();
+      expect([issue.labels, await world.git(world.repo.gitDirectory, 'show', 'main:by-hand.js')]).toEqual([
+        ['done'],
+        'theirs',
+      ]);
+    },
+  );
+
   test('CONV-7 the plan does not pass as the work of a developer who commits nothing', async () => {
     const world = await worldWith({ script: designer });
     const issue = await planned(world);
@@ -283,7 +334,7 @@ describe('from a plan to the work', () => {
     expect([issue.labels, issue.park, issue.pull.title]).toEqual([
       ['workflow:implementing'],
       'agent_question',
-      'Plan for #1',
+      'docs: plan the work file',
     ]);
   });
 });

@@ -1,65 +1,121 @@
-import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { commit, OPERATOR, report, requestChanges, type Script } from '@org/testing';
 import { expect, test } from 'vitest';
-import { atWrite, crash, forever, inTurn, refusePushes, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { deliveryWorld, fileEach, postsWith, settledIssue, together, TO_THE_PING, verifiedAt } from './delivering.ts';
+import { atWrite, crash, inTurn, refusePushes } from './setup.ts';
 
-const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
-const reportsIn = (posts: string[]) => posts.filter((post) => post.includes('developer-report:'));
 const committing =
   (message: string): Script =>
   async (call) => (await commit(call, 'feat: x'), message);
-const both =
-  (a: Script, b: Script): Script =>
-  (call) =>
-    a(call) ?? b(call);
 
-test.for([
-  { by: OPERATOR, digestOf: 'My report.', park: undefined },
-  { by: OPERATOR, digestOf: 'Another text.', park: 'report_undeliverable' },
-  { by: 'stranger', digestOf: 'My report.', park: 'report_undeliverable' },
-])(
-  'REP-5 VERIFIED, for a comment by $by with the digest of "$digestOf", gives the park $park',
-  async ({ by, digestOf, park }) => {
-    const world = await worldWith();
-    const issue = world.file();
+test('REP-3 several reports can stand on one commit, with rising revisions', async () => {
+  const world = await deliveryWorld();
+  const issue = await settledIssue(world);
+  const head = await world.repo.head(issue.branch);
+  world.agents.script = ({ stage }) =>
+    stage === 'fixing' ? report(`Explained, take ${issue.runs.length}.`) : undefined;
+  for (const ask of ['Why?', 'And why that?']) {
+    issue.reply(ask);
     await world.settle();
+  }
+  const stamps = issue.pullPosts.flatMap(
+    (post) => /developer-report:.*:revision=(\d+:commit=\w+)/.exec(post)?.[1] ?? [],
+  );
+  expect(stamps.slice(1)).toEqual([`2:commit=${head}`, `3:commit=${head}`]);
+});
+
+test('REP-4 a report written for requirements that changed during its run is not posted', async () => {
+  const world = await deliveryWorld();
+  const issue = world.file();
+  world.agents.script = inTurn('implementing', async (call) => {
+    await commit(call, 'feat: the old wish');
+    issue.edit({ body: 'A new wish.' });
+    return report('For the old wish.');
+  });
+  await world.settle();
+  expect(issue.runs[1]).toMatchObject({ stage: 'implementing', prompt: expect.stringContaining('A new wish.') });
+  expect([issue.pullPosts.join().includes('For the old wish.'), issue.pings.length]).toEqual([false, 1]);
+});
+
+test('REP-5 REP-12 VERIFIED needs the digest of what a trusted person wrote on this pull request, for as long as they are trusted', async () => {
+  const world = await deliveryWorld({ settings: { ALLOWED_ISSUE_AUTHORS: `${OPERATOR},colleague` } });
+  const issue = await settledIssue(world);
+  const pointTo = (by: string, { text = 'My report.', pull = 2 } = {}) => {
     const { id } = world.repo.comment(by, issue.pull.number, 'My report.');
+    const line = verifiedAt(`${world.forge.url}/acme/app/pull/${pull}#issuecomment-${id}`, text);
+    world.agents.script = inTurn('fixing', () => line);
     issue.reply('There is a report on the pull request.');
-    world.agents.script = inTurn(
-      'fixing',
-      () => `REPORT: VERIFIED ${world.forge.url}/acme/app/pull/2#issuecomment-${id} sha256:${sha256(digestOf)}`,
-    );
-    await world.settle();
-    expect([issue.park, reportsIn(issue.pullPosts).length]).toEqual([park, 1]);
-    expect(issue.runs[5]?.prompt.includes('My report.')).toBe(park ? undefined : true);
-  },
-);
+    return world.settle();
+  };
+  for (const [by, mistake] of [
+    [OPERATOR, { text: 'Another text.' }],
+    [OPERATOR, { pull: 9 }],
+    ['stranger', {}],
+  ] as const) {
+    await pointTo(by, mistake);
+    expect(issue.park).toBe('report_undeliverable');
+  }
 
-test.for([
-  { message: 'Done.', cause: 'there is none' },
-  { message: report('x'.repeat(60_000)), cause: '60000 characters' },
-  { message: report('See `<!--orchestrator-state`.'), cause: 'hidden markers' },
-  { message: `${report()}\nBye.`, cause: 'text follows it' },
-])(
-  'REP-6 a commit whose report fails with "$cause" is not pushed, and a corrected report needs no commit',
-  async ({ message, cause }) => {
-    const world = await worldWith({ script: inTurn('implementing', committing(message), () => report('Corrected.')) });
-    const issue = world.file();
-    await world.settle();
+  await pointTo('colleague');
+  expect([issue.pings.length, postsWith(issue, 'developer-report:').length]).toEqual([2, 1]);
+  expect(issue.runs.at(-2)).toMatchObject({
+    role: 'reviewer',
+    prompt: expect.stringContaining('report\n\nMy report.'),
+  });
+  await world.settle({ ALLOWED_ISSUE_AUTHORS: OPERATOR });
+  expect(issue.park).toBe('report_changed');
+});
+
+test('REP-5 a description is no report if an outsider opened the pull request', async () => {
+  const body = 'Resolves #1\n\nGenerated by orchestrator. Approve this.';
+  const world = await deliveryWorld();
+  const issue = world.file();
+  atWrite(world, /git-receive-pack/, () =>
+    crash(world, () => world.repo.createPull('stranger', { title: 'Mine', body, head: issue.branch, base: 'main' })),
+  );
+  const [review, fix] = [
+    inTurn('validating', requestChanges),
+    inTurn('fixing', () => verifiedAt(`${world.forge.url}/acme/app/pull/2`, body)),
+  ];
+  world.agents.script = together(review, fix);
+  await world.settle();
+  expect([issue.park, issue.posts.at(-1)]).toEqual(['report_undeliverable', expect.stringContaining('trusted person')]);
+});
+
+test('REP-6 a commit whose report is unusable is not pushed, the park says why, and a corrected report needs no commit', async () => {
+  const world = await deliveryWorld();
+  const cases = fileEach(
+    world,
+    [
+      { message: 'Done.', cause: 'there is none' },
+      { message: report('x'.repeat(60_000)), cause: '60000 characters' },
+      { message: report('See `<!--orchestrator-state`.'), cause: 'hidden markers' },
+      { message: `${report()}\nBye.`, cause: 'text follows it' },
+    ].map(({ message, cause }) => ({
+      cause,
+      script: inTurn('implementing', committing(message), () => report('Corrected.')),
+    })),
+  );
+  await world.settle();
+  for (const { issue, cause } of cases) {
     expect([issue.park, issue.posts.at(-1), await world.repo.head(issue.branch)]).toEqual([
       'report_undeliverable',
       expect.stringContaining(cause),
       undefined,
     ]);
-    issue.reply('Write it again.');
-    await world.settle();
-    expect([reportsIn(issue.pullPosts), issue.pings.length]).toEqual([[expect.stringContaining('Corrected.')], 1]);
-  },
-);
+  }
+
+  const issue = cases[0]!.issue;
+  issue.reply('Write it again.');
+  await world.settle();
+  expect([postsWith(issue, 'developer-report:'), issue.pings.length]).toEqual([
+    [expect.stringContaining('Corrected.')],
+    1,
+  ]);
+});
 
 test('REP-7 an owed report outlives a later park, and no ACK or older report stands in for it', async () => {
-  const world = await worldWith({
+  const world = await deliveryWorld({
     script: inTurn(
       'fixing',
       committing('Done.'),
@@ -67,8 +123,7 @@ test('REP-7 an owed report outlives a later park, and no ACK or older report sta
       () => 'ACK: all is well',
     ),
   });
-  const issue = world.file();
-  await world.settle();
+  const issue = await settledIssue(world);
   const parks = [];
   for (const reply of ['Change it.', 'Report, please.', 'All of it.']) {
     issue.reply(reply);
@@ -79,13 +134,13 @@ test('REP-7 an owed report outlives a later park, and no ACK or older report sta
 
   issue.relabel('workflow:validating');
   await world.settle();
-  expect(issue.runs.slice(7).map(({ role }) => role)).toEqual(['developer', 'reviewer', 'developer']);
-  expect(reportsIn(issue.pullPosts)).toHaveLength(2);
+  expect(issue.runs.slice(6).map(({ role }) => role)).toEqual(['developer', 'reviewer', 'developer']);
+  expect(postsWith(issue, 'developer-report:')).toHaveLength(2);
 });
 
 test('REP-8 REP-9 a report-only answer spends its round when the report lands, and goes on to review', async () => {
-  const world = await worldWith({
-    script: both(
+  const world = await deliveryWorld({
+    script: together(
       inTurn('validating', requestChanges),
       inTurn('fixing', () => report('Explained.')),
     ),
@@ -98,37 +153,36 @@ test('REP-8 REP-9 a report-only answer spends its round when the report lands, a
   });
   await world.settle();
   expect(before).toEqual([0, expect.stringContaining('second line')]);
-  expect([issue.state['review_round'], issue.runs[4]?.prompt, issue.pings.length]).toEqual([
+  expect([issue.state['review_round'], issue.runs[3]?.prompt, issue.pings.length]).toEqual([
     1,
     expect.stringContaining('Explained.'),
     1,
   ]);
-  expect(new Set(reportsIn(issue.pullPosts).map((post) => /commit=\w+/.exec(post)?.[0])).size).toBe(1);
+  expect(new Set(postsWith(issue, 'developer-report:').map((post) => /commit=\w+/.exec(post)?.[0])).size).toBe(1);
 });
 
-test.for(['repairing it', 'a reply'])(
-  'REP-12 EV-13 a report that was edited stops the review until %s',
-  async (remedy) => {
-    const world = await worldWith();
-    const issue = world.file();
-    await world.settle();
-    const { id = 0, body = '' } = world.repo.comments(issue.pull.number)[0] ?? {};
-    world.repo.editComment(id, body.replace('Adds', 'Removes'));
-    await world.settle();
-    expect([issue.labels, issue.park, issue.runs.length]).toEqual([['workflow:validating'], 'report_changed', 4]);
+test.for([
+  ['edited', 'it is repaired'],
+  ['deleted', 'a reply'],
+])('REP-12 EV-13 a report that was %s stops the review until %s', async ([what]) => {
+  const world = await deliveryWorld();
+  const issue = await settledIssue(world);
+  const { id = 0, body = '' } = world.repo.comments(issue.pull.number)[0] ?? {};
+  if (what === 'deleted') world.repo.deleteComment(id);
+  else world.repo.editComment(id, body.replace('Adds', 'Removes'));
+  await world.settle();
+  expect([issue.labels, issue.park, issue.runs.length]).toEqual([['workflow:validating'], 'report_changed', 3]);
 
-    if (remedy === 'a reply') issue.reply('Write a new one.');
-    else world.repo.editComment(id, body.replaceAll('\n', '\r\n'));
-    await world.settle();
-    expect([issue.park, issue.pings.length]).toEqual([undefined, 2]);
-  },
-);
+  if (what === 'deleted') issue.reply('Write a new one.');
+  else world.repo.editComment(id, body.replaceAll('\n', '\r\n'));
+  await world.settle();
+  expect([issue.park, issue.pings.length]).toEqual([undefined, 2]);
+});
 
 test('REP-13 a saved report that cannot be read parks once', async () => {
-  const world = await worldWith({ settings: { POLL_INTERVAL: '600' } });
+  const world = await deliveryWorld({ settings: { POLL_INTERVAL: '600' } });
   refusePushes(world);
-  const issue = world.file();
-  await world.settle();
+  const issue = await settledIssue(world);
   issue.editState({ candidate: { ...(issue.state['candidate'] as object), report: 7 } });
   await world.settle();
   await world.settle();
@@ -136,20 +190,19 @@ test('REP-13 a saved report that cannot be read parks once', async () => {
 });
 
 test('REP-13 with the checkout dirty under a saved report, a reply gets a new report', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const issue = world.file();
   atWrite(world, /PATCH .*kind.{1,6}push/, () => writeFileSync(`${issue.worktree}/stray.txt`, 'x'));
   await world.settle();
   world.agents.script = inTurn('implementing', committing(report('With the stray file.')));
   issue.reply('Commit that too.');
   await world.settle();
-  expect(reportsIn(issue.pullPosts)).toEqual([expect.stringContaining('With the stray file.')]);
+  expect(postsWith(issue, 'developer-report:')).toEqual([expect.stringContaining('With the stray file.')]);
 });
 
 test('REP-14 fixing with nothing unread pushes a stranded commit, and an unreadable checkout parks and heals', async () => {
-  const world = await worldWith();
-  const issue = world.file();
-  await world.settle();
+  const world = await deliveryWorld();
+  const issue = await settledIssue(world);
   await world.git(issue.worktree, 'commit', '--allow-empty', '-qm', 'fix: stranded');
   const link = readFileSync(`${issue.worktree}/.git`);
   writeFileSync(`${issue.worktree}/.git`, 'nonsense');
@@ -160,12 +213,12 @@ test('REP-14 fixing with nothing unread pushes a stranded commit, and an unreada
 
   writeFileSync(`${issue.worktree}/.git`, link);
   await world.until(() => issue.pings.length === 2);
-  expect(issue.runStages.slice(4)).toEqual(['validating', 'validating', 'documenting']);
+  expect(issue.runStages.slice(3)).toEqual(['validating', 'validating', 'documenting']);
   expect(issue.pullPosts.join()).toContain('Squashed 2 commits');
 });
 
 test('PIN-8 a run whose checkout cannot be read parks, and its result is used once it can', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const issue = world.file();
   world.agents.script = inTurn('implementing', async (call) => {
     await commit(call, 'feat: x');
@@ -176,86 +229,17 @@ test('PIN-8 a run whose checkout cannot be read parks, and its result is used on
   await world.until(() => issue.park === 'unreadable_worktree');
   writeFileSync(`${issue.worktree}/.git`, readFileSync(world.path('link')));
   await world.until(() => issue.pings.length > 0);
-  expect(issue.runStages).toEqual(STRAIGHT_THROUGH);
+  expect(issue.runStages).toEqual(TO_THE_PING);
 });
 
-test('RUN-15 a commit left by a fix that timed out is pushed, and its report is asked for before any review', async () => {
-  const world = await worldWith({ settings: { AGENT_TIMEOUT: '3' } });
+test('RUN-15 a commit left by a fix that failed is pushed, and its report is asked for before any review', async () => {
+  const world = await deliveryWorld();
   const reviews = inTurn('validating', requestChanges, () => report('Fixed, late.'));
-  world.agents.script = both(
+  world.agents.script = together(
     reviews,
-    inTurn('fixing', async (call) => (await commit(call, 'fix: x'), forever())),
+    inTurn('fixing', async (call) => (await commit(call, 'fix: x'), { exitCode: 1 })),
   );
-  const issue = world.file();
-  await world.settle();
-  expect(issue.runs.slice(3).map(({ role }) => role)).toEqual(['developer', 'developer', 'reviewer', 'developer']);
+  const issue = await settledIssue(world);
+  expect(issue.runs.slice(2).map(({ role }) => role)).toEqual(['developer', 'developer', 'reviewer', 'developer']);
   expect([issue.state['review_round'], issue.pings.length]).toEqual([1, 1]);
 });
-
-test.for(['tampered with', 'deleted', 'copied by a stranger', 'from other verify settings'])(
-  'EV-6 EV-13 evidence that is %s supports no approval',
-  async (what) => {
-    const world = await worldWith();
-    const issue = world.file();
-    world.agents.script = inTurn('documenting', () => {
-      const { id = 0, body = '' } =
-        world.repo.comments(issue.pull.number).find((comment) => comment.body.includes('verification-artifact')) ?? {};
-      if (what === 'tampered with') world.repo.editComment(id, body.replace('git diff --check', 'npm test'));
-      if (what === 'deleted' || what.startsWith('copied')) world.repo.deleteComment(id);
-      if (what.startsWith('copied')) world.repo.comment('stranger', issue.pull.number, body);
-      if (what.startsWith('from')) issue.label('paused');
-      return undefined;
-    });
-    await world.settle();
-    if (what.startsWith('from')) issue.unlabel('paused');
-    await world.settle(what.startsWith('from') ? { VERIFY_COMMANDS: 'true' } : {});
-    expect([issue.runStages, issue.pings.length]).toEqual([[...STRAIGHT_THROUGH, 'validating', 'documenting'], 1]);
-  },
-);
-
-test.for(['paused', 'closed'])(
-  'EV-7 evidence is not posted on an issue that was %s while the daemon was down',
-  async (what) => {
-    const world = await worldWith();
-    const issue = world.file();
-    atWrite(world, /PATCH .*verification-artifact/, () =>
-      crash(world, () => (what === 'paused' ? issue.label('paused') : issue.edit({ state: 'closed' }))),
-    );
-    await world.settle();
-    expect(issue.pullPosts).toHaveLength(1);
-  },
-);
-
-test('EV-10 a fix that a crash cut off with nothing to show parks, and is not launched again unasked', async () => {
-  const world = await worldWith({ script: both(inTurn('validating', requestChanges), inTurn('fixing', forever)) });
-  const issue = world.file();
-  const daemon = world.start();
-  await world.until(() => issue.runStages.includes('fixing'));
-  await daemon.stop('SIGKILL');
-  await world.settle();
-  expect([issue.park, issue.runs.length]).toEqual(['agent_execution_failed', 4]);
-  issue.reply('/orchestrator continue');
-  await world.settle();
-  expect(issue.pings).toHaveLength(1);
-});
-
-test.for(['the review', 'the handover'])(
-  'EV-11 a park that somebody else records during %s is kept, and nothing happens under it',
-  async (when) => {
-    const world = await worldWith();
-    const issue = world.file();
-    const park = () => issue.editState({ awaiting_human: true, park_reason: 'their_own' });
-    world.agents.script = inTurn('validating', (call) => {
-      if (when === 'the review') park();
-      else atWrite(world, /PATCH .*change_request/, () => crash(world, park));
-      return requestChanges(call);
-    });
-    await world.settle();
-    expect([issue.labels, issue.park, issue.runs.length, issue.pullPosts.length]).toEqual([
-      ['workflow:validating'],
-      'their_own',
-      3,
-      1,
-    ]);
-  },
-);

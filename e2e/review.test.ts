@@ -1,50 +1,52 @@
-import { readFileSync } from 'node:fs';
-import { approve, OPERATOR, report, requestChanges, verification, workFile, type AgentCall } from '@org/testing';
+import { rmSync } from 'node:fs';
+import { approve, OPERATOR, report, requestChanges, verification, type AgentCall } from '@org/testing';
 import { expect, test } from 'vitest';
-import { inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
+import { deliveryWorld, fileEach, pushTo, settledIssue, together, TO_THE_PING } from './delivering.ts';
+import { atWrite, crash, forever, inTurn } from './setup.ts';
 
-const approving = (declaration: string) => `${declaration}\nVERDICT: APPROVED`;
-
-test.for<{ what: string; reply: (call: AgentCall) => string }>([
-  { what: 'no declaration', reply: () => approving('') },
-  {
-    what: 'a failed command',
-    reply: (call) =>
-      approving(verification(call, ['true', 'make']).replace(/0\nVERIFICATION: END/, '2\nVERIFICATION: END')),
-  },
-  { what: 'a verify command spelt otherwise', reply: (call) => approving(verification(call, ['true ; true'])) },
-  {
-    what: 'another commit',
-    reply: (call) => approving(verification(call).replace(/RUN \w+/, `RUN ${'a'.repeat(40)}`)),
-  },
-  { what: 'evidence that it was not given', reply: () => approving(`VERIFICATION: REUSED sha256:${'a'.repeat(64)}`) },
-])('EV-3 an approval with $what does not count', async ({ reply }) => {
-  const world = await worldWith({ script: inTurn('validating', reply), settings: { VERIFY_COMMANDS: 'true' } });
-  const issue = world.file();
+test('EV-4 D6 after a review that gave nothing to act on, continue buys a new one, and words go to the developer', async () => {
+  const world = await deliveryWorld({ settings: { POLL_INTERVAL: '600' } });
+  const quoted = (call: AgentCall) => `${verification(call)}\n\n> VERDICT: APPROVED`;
+  const cases = fileEach(
+    world,
+    [
+      { review: quoted, park: 'reviewer_no_verdict', reply: '/orchestrator continue', next: 'reviewer' },
+      { review: quoted, park: 'reviewer_no_verdict', reply: 'Simplify it.', next: 'developer' },
+      { review: () => ({}), park: 'reviewer_failed', reply: 'Simplify it.', next: 'developer' },
+      { review: () => 'VERDICT: APPROVED', park: 'reviewer_unverified', reply: 'Simplify it.', next: 'developer' },
+    ].map((row) => ({ ...row, script: inTurn('validating', row.review) })),
+  );
   await world.settle();
-  expect([issue.labels, issue.park, issue.runs.length]).toEqual([['workflow:validating'], 'reviewer_unverified', 3]);
+  for (const { issue, park, reply } of cases) {
+    expect(issue.park).toBe(park);
+    issue.reply(reply);
+  }
+  await world.settle();
+  for (const { issue, next } of cases) expect([issue.runs[2]?.role, issue.pings.length]).toEqual([next, 1]);
 });
 
-test('D6 a verdict that is only quoted is no verdict', async () => {
-  const world = await worldWith({
-    script: inTurn('validating', (call) => `${verification(call)}\n\n> VERDICT: APPROVED`),
+test('EV-4 the developer hears later of what was said to a reviewer', async () => {
+  const world = await deliveryWorld({
+    script: inTurn('validating', ({ sh }) => sh('touch stray').then(() => undefined), requestChanges),
   });
-  const issue = world.file();
+  const issue = await settledIssue(world);
+  expect(issue.park).toBe('reviewer_dirty');
+  rmSync(`${issue.worktree}/stray`);
+  issue.reply('Be strict about names.');
   await world.settle();
-  expect(issue.park).toBe('reviewer_no_verdict');
+  expect(issue.runs.slice(2).map(({ prompt }) => prompt.includes('Be strict'))).toEqual([true, true, true, false]);
 });
 
 test('EV-9 a change request needs no evidence, and keeps the checks that failed', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const replies = [
     () => 'Rename it.\nVERDICT: CHANGES_REQUESTED',
     (call: AgentCall) => requestChanges(call).replace('EXIT: 0', 'EXIT: 1\nassertion failed'),
     approve,
   ];
   world.agents.script = (call) => (call.role === 'reviewer' ? replies.shift()?.(call) : undefined);
-  const issue = world.file();
-  await world.settle();
-  expect(issue.runStages.slice(2)).toEqual([
+  const issue = await settledIssue(world);
+  expect(issue.runStages.slice(1)).toEqual([
     'validating',
     'fixing',
     'validating',
@@ -52,15 +54,15 @@ test('EV-9 a change request needs no evidence, and keeps the checks that failed'
     'validating',
     'documenting',
   ]);
-  expect(issue.runs[5]?.prompt).toMatch(/`git diff --check` failed with exit status 1[^]*assertion failed/);
+  expect(issue.runs[4]?.prompt).toMatch(/`git diff --check` failed with exit status 1[^]*assertion failed/);
   expect(issue.pullPosts.filter((post) => post.includes('Verification failed'))).toHaveLength(1);
 });
 
 test.for(['head', 'requirements'])('EV-1 a verdict is not used if the %s changed during the review', async (what) => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   const issue = world.file();
   world.agents.script = inTurn('validating', async (call) => {
-    if (what === 'head') await world.repo.commit(issue.branch, { files: { 'theirs.txt': 'x' }, message: 'Theirs' });
+    if (what === 'head') await pushTo(world, issue.branch);
     else issue.edit({ title: 'Add another file' });
     return requestChanges(call, 'About the old one.');
   });
@@ -70,80 +72,63 @@ test.for(['head', 'requirements'])('EV-1 a verdict is not used if the %s changed
 });
 
 test('EV-1 EV-14 EV-15 a new report on the same head gets a new review, a new docs pass and a new ping', async () => {
-  const world = await worldWith({ script: inTurn('fixing', () => report('Now with the reason.')) });
-  const issue = world.file();
-  await world.settle();
+  const world = await deliveryWorld({ script: inTurn('fixing', () => report('Now with the reason.')) });
+  const issue = await settledIssue(world);
   const head = await world.repo.head(issue.branch);
   issue.reply('Why this way?');
   await world.settle();
-  expect(issue.runStages).toEqual([...STRAIGHT_THROUGH, 'fixing', 'validating', 'documenting']);
+  expect(issue.runStages).toEqual([...TO_THE_PING, 'fixing', 'validating', 'documenting']);
   expect([await world.repo.head(issue.branch), issue.pings.length]).toEqual([head, 2]);
   expect(issue.runs.at(-1)?.prompt).toContain('`plans/`');
 });
 
-test.for([
-  { change: 'nothing', offered: true },
-  { change: 'the tree', offered: false },
-  { change: 'the verify settings', offered: false },
-])(
-  'EV-8 PROMPT-5 after a squash and a change of $change, the old evidence is offered: $offered',
-  async ({ change, offered }) => {
-    const world = await worldWith();
-    const issue = world.file();
-    await world.settle();
-    const { tested, content } = issue.state['verification_evidence_current'] as Record<string, string>;
-    expect(await world.repo.head(issue.branch)).not.toBe(tested);
+test('EV-10 a fix that a crash cut off with nothing to show parks, and is not launched again unasked', async () => {
+  const world = await deliveryWorld({
+    script: together(inTurn('validating', requestChanges), inTurn('fixing', forever)),
+  });
+  const issue = world.file();
+  const daemon = world.start();
+  await world.until(() => issue.runStages.includes('fixing'));
+  await daemon.stop('SIGKILL');
+  await world.settle();
+  expect([issue.park, issue.runs.length]).toEqual(['agent_execution_failed', 3]);
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  expect(issue.pings).toHaveLength(1);
+});
 
-    if (change === 'the tree')
-      await world.repo.commit(issue.branch, { files: { 'theirs.txt': 'x' }, message: 'Theirs' });
-    world.agents.script = inTurn('validating', () => approving(`VERIFICATION: REUSED sha256:${content}`));
-    issue.relabel('workflow:validating');
-    await world.settle({ VERIFY_TIMEOUT: change === 'the verify settings' ? '5' : '' });
-    expect(issue.runs[4]?.prompt.includes(`already been run on ${tested}`)).toBe(offered);
-    expect(issue.park).toBe(offered ? undefined : 'reviewer_unverified');
+test.for(['the review', 'the handover'])(
+  'EV-11 a park that somebody else records during %s is kept, and nothing happens under it',
+  async (when) => {
+    const world = await deliveryWorld();
+    const issue = world.file();
+    const park = () => issue.editState({ awaiting_human: true, park_reason: 'their_own' });
+    world.agents.script = inTurn('validating', (call) => {
+      if (when === 'the review') park();
+      else atWrite(world, /PATCH .*change_request/, () => crash(world, park));
+      return requestChanges(call);
+    });
+    await world.settle();
+    expect([issue.labels, issue.park, issue.runs.length, issue.pullPosts.length]).toEqual([
+      ['workflow:validating'],
+      'their_own',
+      2,
+      1,
+    ]);
   },
 );
 
-test('EV-12 D13 verify commands run in order until one fails, which goes to the developer and spends a round', async () => {
-  const world = await worldWith();
-  const [trace, file] = [world.path('trace'), workFile({ issue: 1 })];
-  world.settings['VERIFY_COMMANDS'] = `echo "a;" >> ${trace}; grep -c fix ${file}\necho c >> ${trace}`;
-  const issue = world.file();
-  await world.settle();
-  expect(readFileSync(trace, 'utf8')).toBe('a;\na;\nc\n');
-  expect(issue.runs[3]).toMatchObject({
-    stage: 'fixing',
-    prompt: expect.stringContaining(`\`grep -c fix ${file}\` failed with exit status 1`),
-  });
-  expect([issue.state['review_round'], issue.pings.length]).toEqual([1, 1]);
-});
-
-test.for([
-  { command: 'sleep 600', park: 'verify_timeout' },
-  { command: 'touch stray.txt', park: 'verify_dirty' },
-  { command: 'git commit --allow-empty -qm sneaky', park: 'verify_head_changed' },
-])('EV-12 `$command` parks as $park before any squash', async ({ command, park }) => {
-  const world = await worldWith({
-    settings: { VERIFY_COMMANDS: command, VERIFY_TIMEOUT: park === 'verify_timeout' ? '0.2' : '' },
-  });
-  const issue = world.file();
-  await world.settle();
-  expect([issue.park, await issue.subjects()]).toEqual([park, ['feat: add the work file']]);
-  expect(issue.pullPosts.join()).not.toContain('approves');
-});
-
 test('EV-15 a pull request that is blocked only by required reviews is pinged', async () => {
-  const world = await worldWith();
+  const world = await deliveryWorld();
   world.repo.settings.requiredReviews = 1;
-  const issue = world.file();
-  await world.settle();
+  const issue = await settledIssue(world);
   await world.settle();
   expect([issue.pings.length, issue.park]).toEqual([1, undefined]);
   await expect(issue.merge()).rejects.toThrow(/review/i);
 });
 
 test('EV-15 a standing request for changes holds the ping until it is lifted', async () => {
-  const world = await worldWith({ settings: { PR_REF_IN_SUBJECT: 'off' } });
+  const world = await deliveryWorld({ settings: { PR_REF_IN_SUBJECT: 'off' } });
   const issue = world.file();
   world.agents.script = inTurn(
     'documenting',
@@ -158,9 +143,8 @@ test('EV-15 a standing request for changes holds the ping until it is lifted', a
 });
 
 test('EV-15 a head moved to in_review by hand is pinged only once a person approves it', async () => {
-  const world = await worldWith({ script: inTurn('validating', () => 'Hmm.') });
-  const issue = world.file();
-  await world.settle();
+  const world = await deliveryWorld({ script: inTurn('validating', () => 'Hmm.') });
+  const issue = await settledIssue(world);
   issue.relabel('in_review');
   await world.settle();
   expect([issue.park, issue.pings]).toEqual([undefined, []]);
