@@ -142,12 +142,16 @@ test('EV-15 a standing request for changes holds the ping until it is lifted', a
   expect(issue.pings).toHaveLength(1);
 });
 
-test('EV-15 a head moved to in_review by hand is pinged only once a person approves it', async () => {
+test('EV-15 a head moved to in_review by hand gets one notice, and is pinged only once a person approves it', async () => {
   const world = await deliveryWorld({ script: inTurn('validating', () => 'Hmm.') });
   const issue = await settledIssue(world);
   issue.relabel('in_review');
   await world.settle();
+  await world.settle();
   expect([issue.park, issue.pings]).toEqual([undefined, []]);
+  expect(issue.posts.filter((post) => post.startsWith(':eyes:'))).toEqual([
+    expect.stringMatching(/@operator .*Approve #2/),
+  ]);
 
   world.repo.review(OPERATOR, issue.pull.number, { event: 'APPROVE' });
   await world.settle();

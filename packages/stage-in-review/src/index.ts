@@ -1,7 +1,10 @@
 import { NOTHING_TO_FIX, short, verdictsOn } from '@org/delivery';
-import { definePlugin, defineStage, fact, plan, timestamp, wait, type FactsOf } from '@org/registry';
+import { definePlugin, defineStage, fact, plan, timestamp, wait } from '@org/registry';
+import type { FactsOf, Issue, Plan, Wait } from '@org/registry';
 
-const pingFacts = { ready_ping_sha: fact.sha, ready_ping_approval: fact.text };
+const pingFacts = { ready_ping_sha: fact.sha, ready_ping_approval: fact.text, unreviewed_notice_sha: fact.sha };
+
+type PingFacts = FactsOf<typeof pingFacts>;
 
 const inReview = defineStage({
   name: 'in_review',
@@ -36,18 +39,14 @@ const inReview = defineStage({
     if (conflicts) return plan().park('unmergeable');
     if (state.ready_ping_sha === head && state.ready_ping_approval === state.approval?.id) {
       const still = await issue.check('pinged');
-      return still.kind === 'pass'
-        ? {
-            ...wait('it is ready to merge'),
-            onPerson: true,
-            moves: `Merge #${pull.number}, or say there what should change.`,
-          }
-        : still;
+      if (still.kind !== 'pass') return still;
+      return onPerson('it is ready to merge', `Merge #${pull.number}, or say there what should change.`);
     }
     const verdicts = verdictsOn(pull, head);
-    if (verdicts.includes('CHANGES_REQUESTED')) return wait('a person has asked for changes');
+    if (verdicts.includes('CHANGES_REQUESTED'))
+      return onPerson('a person has asked for changes', `Approve #${pull.number}, or say there what should change.`);
     const passed = (state.approval ?? state.approved_elsewhere) !== undefined && state.docs_checked_sha === head;
-    if (!passed && !verdicts.includes('APPROVED')) return wait('this head has not been reviewed and documented');
+    if (!passed && !verdicts.includes('APPROVED')) return unreviewed(issue, pull.number, head);
 
     const checked = await issue.check('ready-ping');
     if (checked.kind !== 'pass') return checked;
@@ -57,8 +56,22 @@ const inReview = defineStage({
       .comment([call, ...checked.notes].join('\n\n'))
       .change(...checked.changes)
       .emit('ready_ping', { pr_number: pull.number, sha: head })
-      .set<FactsOf<typeof pingFacts>>({ ready_ping_sha: head, ready_ping_approval: state.approval?.id ?? null });
+      .set<PingFacts>({ ready_ping_sha: head, ready_ping_approval: state.approval?.id ?? null });
   },
 });
+
+/** Nothing moves a head that came here without a review, so people are told once. */
+function unreviewed({ state, mentions }: Issue<PingFacts>, pull: number, head: string): Wait | Plan {
+  const moves = `Approve #${pull} yourself, or label this issue \`workflow:validating\` to have it reviewed.`;
+  if (state.unreviewed_notice_sha === head) return onPerson('this head has not been reviewed and documented', moves);
+  return plan()
+    .about(head)
+    .comment(`:eyes: ${mentions} ${short(head)} has not been reviewed and documented. ${moves}`)
+    .set<PingFacts>({ unreviewed_notice_sha: head });
+}
+
+function onPerson(why: string, moves: string): Wait {
+  return { ...wait(why), onPerson: true, moves };
+}
 
 export default definePlugin({ name: 'in-review', stages: [inReview] });
