@@ -42,7 +42,12 @@ test('SIZE-1 SIZE-4 SIZE-8 SIZE-10 SIZE-11 SIZE-13 OBS-2 a fix past the ceiling 
   expect(issue.posts.flatMap((post) => /^> (é+)/m.exec(post)?.[1]?.length ?? [])).toEqual([2048]);
   const squashed = await world.repo.head(issue.branch);
 
+  const allow = refusePushes(world);
   await world.repo.commit('main', { files: { 'other.txt': 'theirs\n' }, message: 'Move' });
+  await world.settle();
+  expect([issue.park, issue.state['late_exempt_sha']]).toEqual(['auto_base_rebase_push_failed', squashed]);
+  allow();
+  issue.reply('retry');
   await world.settle();
   expect(await world.git(world.repo.gitDirectory, 'rev-list', `${issue.branch}..main`)).toBe('');
   expect([issue.pings.length, adjudications(issue).length]).toEqual([3, 1]);

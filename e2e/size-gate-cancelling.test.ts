@@ -175,7 +175,7 @@ test('SIZE-21 removing the label of a live cycle restarts nothing', async () => 
   expect([saying(issue, 'starts afresh'), issue.runs.length, issue.labels]).toEqual([[], 2, ['workflow:decomposing']]);
 });
 
-test('SIZE-22 a child that restarts keeps its parent and its lineage', async () => {
+test('SIZE-22 a child that restarts keeps its parent, its lineage and its retired sessions', async () => {
   const world = await worldWith({
     settings: SMALL,
     script: (call) =>
@@ -185,12 +185,19 @@ test('SIZE-22 a child that restarts keeps its parent and its lineage', async () 
   const [child] = childrenIn(world) as [IssueView];
   child.edit({ state: 'closed' });
   await world.settle();
+  const retired = { dev_session_retirement: { session_ids: ['an-old-one'], reason: 'silent' } };
+  child.editState(retired);
   world.agents.script = undefined;
   child.edit({ state: 'open' });
   child.unlabel('rejected');
   await world.settle();
   expect([child.labels, saying(child, 'starts afresh').length]).toEqual([['in_review'], 1]);
-  expect(child.state).toMatchObject({ parent_number: 1, late_ancestry_depth: 1, late_ancestry_snapshot_ref: SNAPSHOT });
+  expect(child.state).toMatchObject({
+    ...retired,
+    parent_number: 1,
+    late_ancestry_depth: 1,
+    late_ancestry_snapshot_ref: SNAPSHOT,
+  });
 });
 
 test('SIZE-20 SIZE-21 a cancelled issue is `rejected` only once its snapshot is gone, and losing its label before restarts nothing', async () => {

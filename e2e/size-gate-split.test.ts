@@ -30,6 +30,7 @@ test('SIZE-1 SIZE-17 SIZE-18 SIZE-19 D21 an oversized first push is split, its c
     undefined,
   ]);
   expect(childrenIn(world).map(({ labels }) => labels)).toEqual([['in_review'], ['workflow:blocked']]);
+  expect([world.repo.subIssues(1), world.repo.blockedBy(3)]).toEqual([[2, 3], [2]]);
   expect(world.repo.issue(first.number).body).toMatch(/Take a\.txt[^]*about 6 lines[^]*at most 10/);
   expect(first.state).toMatchObject({ parent_number: 1, late_ancestry_depth: 1, late_ancestry_snapshot_sha: sha });
 
