@@ -177,6 +177,7 @@ test('LOCAL-4 after kills, with no remote and in a clone that has moved, the wor
     return command.exited;
   };
   expect((await look('explain', '2')).stdout).toMatch(/^local\/acme-app#2 {2}Why\?\n +State +Held/);
+  expect((await look('explain', '1')).stdout).toContain('It is ready to merge.');
   expect((await look('logs', '1')).stdout).toContain('starts in documenting');
   expect((await look('status')).stdout).toMatch(/has been running on local[^]*local\/acme-app#1/);
   const checked = await look('doctor');

@@ -14,7 +14,10 @@ type Switches = Readonly<Record<string, boolean | undefined>>;
 const LOCAL = ['--local', 'For orchestrator local, on the current clone'] as const;
 
 export function commandLine(): CAC {
-  const cli = cac('orchestrator').version(manifest.version).help();
+  const cli = cac('orchestrator').version(manifest.version);
+  // cac would list every command a second time.
+  const hint = { body: "orchestrator <command> --help lists a command's flags." };
+  cli.help((sections) => sections.map((one) => (one.title?.startsWith('For more info') ? hint : one)));
   cli.option('--log-level <level>', LOG_LEVELS.join(', '), { default: 'info' });
   for (const add of [settingUp, working, looking, others]) add(cli);
   return cli;

@@ -53,7 +53,10 @@ export async function copyForge(folder: string, scratch: string): Promise<OpenFo
       join(OWNER, name),
     ]);
   }
-  return start(folder, scratch);
+  const opened = await start(folder, scratch);
+  // Nobody will ask this one twice.
+  opened.forge.conditions.mergeableAfterReads = 0;
+  return opened;
 }
 
 async function start(folder: string, directory: string): Promise<OpenForge> {

@@ -17,8 +17,9 @@ export async function explainCommand(environment: Environment, name: IssueName):
   const { repo, issue } = locate(name, served, new Board(logDirectory).cards());
   for (const setup of repositories.filter(({ slug }) => slug === repo)) {
     const explanation = await explain(setup, issue).catch((error: unknown) => {
-      if (failedWith(error, 'gone')) throw new Error(`GitHub has no issue ${repo}#${issue} that the token can see.`);
-      throw new Error(oneLine(redact(messageOf(error))));
+      if (!failedWith(error, 'gone')) throw new Error(oneLine(redact(messageOf(error))));
+      if (environment.startedBy === 'local') throw new Error(`There is no issue #${issue}.`);
+      throw new Error(`GitHub has no issue ${repo}#${issue} that the token can see.`);
     });
     print(...linesOf(explanation, readHealth(logDirectory)?.running ? undefined : environment.startedBy).map(redact));
   }
