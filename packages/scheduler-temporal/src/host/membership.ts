@@ -17,6 +17,8 @@ import type { FleetOptions } from './options.ts';
 import { now, Term, type Moment } from './term.ts';
 
 const RETRY_MS = 500;
+/** A report is also turned away for the moment in which the workflow continues as new. */
+const UNREMARKED_MS = 2000;
 
 /** What a membership needs of its host. */
 export interface Member {
@@ -39,6 +41,7 @@ export class Membership {
   readonly #news = new EventEmitter();
   #isBehind = false;
   #namesakeSeenAt?: number;
+  #failingSince?: number;
   #isCutOff = false;
   #isLeaving = false;
 
@@ -76,7 +79,7 @@ export class Membership {
       this.#isBehind = false;
       const reply = await this.#link
         .sync({ ...this.#identity, ...this.term.report() })
-        .catch((error: unknown) => this.#complain(error));
+        .catch((error: unknown) => this.#complain(error, sentAt));
       if (signal.aborted) return;
       if (reply) this.#take(reply, sentAt);
       this.member.changed();
@@ -95,6 +98,7 @@ export class Membership {
     const { host, log } = this.options;
     if (this.#isCutOff) log.info('The fleet answers again.');
     this.#isCutOff = false;
+    this.#failingSince = undefined;
     switch (reply.kind) {
       case 'renewed': {
         const wait =
@@ -140,8 +144,9 @@ export class Membership {
     this.member.expelled(new Error(message));
   }
 
-  #complain(error: unknown): undefined {
-    if (this.#isCutOff || this.#closed.signal.aborted) return;
+  #complain(error: unknown, sentAt: Moment): undefined {
+    const isBrief = performance.now() - (this.#failingSince ??= sentAt.steady) < UNREMARKED_MS;
+    if (isBrief || this.#isCutOff || this.#closed.signal.aborted) return;
     this.#isCutOff = true;
     this.options.log.warn(`The fleet does not answer. Running agents carry on. Temporal says: ${causeOf(error)}`);
   }
