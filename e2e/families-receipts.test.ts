@@ -26,8 +26,8 @@ test('FAM-3 an interrupted split adopts its own child, and neither a copy of it 
 });
 
 test('FAM-3 on a forge whose reads lag, a split that loses an answer opens no second child and parks nothing', async () => {
-  const { world, parent } = await family([splitManifest(DIAMOND)], { GITHUB_SETTLE_SECONDS: '2' });
-  world.forge.conditions.readLagMs = 1500;
+  const { world, parent } = await family([splitManifest(DIAMOND)], { GITHUB_SETTLE_SECONDS: '1' });
+  world.forge.conditions.readLagMs = 700;
   atWrite(world, /^POST \S+\/issues .*Part 1/, () => ({ drop: 'after' }));
   world.start();
   await world.until(() => parent.children[0]?.park === 'agent_question', 100_000);
