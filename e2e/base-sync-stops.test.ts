@@ -32,6 +32,7 @@ test('SYNC-4 SYNC-5 LBL-3 a pull request that is held, parked, in use or ended i
   await moveBase(world);
   await world.settle();
   expect([await heads(), await isOnBase(world, free)]).toEqual([before, true]);
+  expect(issues.flatMap(({ park }) => park ?? [])).toEqual(['agent_question', 'question_answer']);
 });
 
 test('SYNC-4 a push that is waiting goes out before any rebase', async () => {
