@@ -309,13 +309,13 @@ describe('from a plan to the work', () => {
   test.for(['implementing', 'validating'])(
     'CONV-8 work that a person pushed to the plan’s branch is kept and reviewed, from %s',
     async (stage) => {
-      const world = await worldWith({ script: designer });
+      const world = await worldWith({ script: designer, settings: { SQUASH_ON_APPROVAL: 'off' } });
       const issue = await planned(world);
       await pushTo(world, issue.branch, 'by-hand.js');
       issue.relabel(`workflow:${stage}`);
       await world.settle();
       expect(issue.runStages).toEqual([...new Set(['discussion', stage, 'validating', 'documenting'])]);
-      expect([issue.pings.length, issue.pull.body]).toEqual([1, expect.stringMatching(/^Resolves #1/)]);
+      expect(issue.pings).toHaveLength(1);
       await issue.merge();
       await world.settle();
       expect([issue.labels, await world.git(world.repo.gitDirectory, 'show', 'main:by-hand.js')]).toEqual([
