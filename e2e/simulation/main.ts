@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 import { SABOTAGE } from './sabotage.ts';
-import { seeds, simulate, type Result } from './simulate.ts';
+import { failuresIn, seeds, simulate, type Result } from './simulate.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -24,13 +24,13 @@ if (values.break !== undefined && !sabotage)
 // Seeds that are named are shrunk, and told step by step.
 const isClose = named.length > 0;
 const order = { cases: isClose ? named : seeds(count!, from), shrinks: isClose && !values.whole, traces: isClose };
-const onResult = ({ seed, scenario, violation, trace }: Result): void => {
-  if (isClose) console.log([...trace, JSON.stringify(scenario)].join('\n'));
-  if (violation) console.log(`seed ${seed}: ${violation.property}: ${violation.message.split('\n')[0]}`);
+const onResult = (result: Result): void => {
+  if (isClose) console.log([...result.trace, JSON.stringify(result.scenario)].join('\n'));
+  for (const failure of failuresIn([result])) console.log(failure);
 };
 const results = await simulate(order, { sabotage, threads: isClose ? 1 : threads, onResult });
 
-const failed = results.filter(({ violation }) => violation).length;
+const failed = failuresIn(results).length;
 const reached = results.flatMap((result) => result.reached).toSorted();
 const tally = [...new Set(reached)].map((name) => `${name} ${reached.lastIndexOf(name) - reached.indexOf(name) + 1}`);
 if (!isClose) console.log(`\nSeeds that reached each: ${tally.join(', ')}\n`);

@@ -6,14 +6,15 @@ import { Worker } from 'node:worker_threads';
 import { bundle } from './bundle.ts';
 import type { Sabotage } from './sabotage.ts';
 import type { Scenario } from './scenario.ts';
-import type { World } from './world.ts';
+import type { Property, World } from './world.ts';
 
 export interface Order {
   /** Seeds, or scenarios as they are. */
   readonly cases: readonly (number | Scenario)[];
   readonly shrinks?: boolean;
   readonly traces?: boolean;
-  readonly stopsAtFirst?: boolean;
+  /** A thread stops at its first failure of this property. */
+  readonly stopsAt?: Property;
 }
 
 export interface Result {
@@ -55,4 +56,10 @@ export async function simulate(order: Order, { sabotage, threads = 1, onResult }
   } finally {
     await rm(directory, { recursive: true });
   }
+}
+
+export function failuresIn(results: readonly Result[]): string[] {
+  return results.flatMap(({ seed, violation }) =>
+    violation ? `seed ${seed}: ${violation.property}: ${violation.message}` : [],
+  );
 }

@@ -7,7 +7,7 @@ import type { Order, Result } from './simulate.ts';
 import { trace } from './trace.ts';
 import type { World } from './world.ts';
 
-const { cases, shrinks, traces, stopsAtFirst } = workerData as Order;
+const { cases, shrinks, traces, stopsAt } = workerData as Order;
 
 /** With `shrinks`, a seed that fails gives the smallest scenario that fails the same property. */
 async function scenarioOf(seed: number): Promise<Scenario> {
@@ -39,5 +39,5 @@ for (const given of cases) {
     runs: agents.runs.length,
     reached: reached(world),
   } satisfies Result);
-  if (violation && stopsAtFirst) break;
+  if (violation && violation.property === stopsAt) break;
 }
