@@ -97,6 +97,7 @@ export class ModelWorktree implements Partial<Worktree> {
 
   confined: Worktree['confined'] = (_, run) => run({ wrapper: [], env: {} });
   hasUnpushedSubmodule = () => Promise.resolve(false);
+  hidesEdits = () => Promise.resolve(false);
   isCheckedOutElsewhere = () => Promise.resolve(false);
 
   /** A kill takes git with it, and leaves the files half changed. */

@@ -77,7 +77,7 @@ async function whyKeep(
   if (entry && !(await checkout.belongsToClone())) return 'unclear_ownership';
   const { head, dirty, ignored, offBranch } = await (checkout.branch ? claimed.git.checkout() : checkout.inspect());
   if (offBranch) return 'unclear_ownership';
-  if (dirty.length > 0) return 'loose_files';
+  if (dirty.length > 0 || (await checkout.hidesEdits())) return 'loose_files';
   const built = new Set(new WorktreeNotes(claimed.repo, checkout).read().built);
   if (ignored.some((path) => !built.has(path))) return 'ignored_files';
   return (await isElsewhere(head)) && !(await checkout.hasUnpushedSubmodule()) ? undefined : 'unaccounted_commits';
