@@ -16,7 +16,7 @@ export async function bundle(outfile: string, sabotage?: Sabotage): Promise<void
     name: 'stand-ins',
     setup(builder) {
       builder.onResolve({ filter: /^(node:)?fs$/ }, () => ({ path: join(import.meta.dirname, 'stand-ins/fs.cjs') }));
-      builder.onResolve({ filter: /^fs-native-extensions$/ }, () => ({ path: STAND_INS }));
+      builder.onResolve({ filter: /^(fs-native-extensions|write-file-atomic|lockfile)$/ }, () => ({ path: STAND_INS }));
       builder.onLoad({ filter: REPLACED }, () => ({ contents: `export * from ${JSON.stringify(STAND_INS)};` }));
       if (!sabotage) return;
       builder.onLoad({ filter: new RegExp(`${sabotage.file}$`) }, async ({ path }) => {

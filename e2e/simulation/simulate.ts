@@ -44,7 +44,14 @@ export async function simulate(order: Order, { sabotage, threads = 1, onResult }
   try {
     await bundle(program, sabotage);
     const shares = seeds(threads, 0).map((thread) => order.cases.filter((_, index) => index % threads === thread));
-    const workers = shares.map((cases) => new Worker(program, { workerData: { ...order, cases }, execArgv: [] }));
+    const workers = shares.map(
+      (cases) =>
+        new Worker(program, {
+          workerData: { ...order, cases },
+          execArgv: [],
+          resourceLimits: { maxYoungGenerationSizeMb: 96 },
+        }),
+    );
     for (const worker of workers) {
       worker.on('message', (result: Result) => {
         results.push(result);

@@ -8,6 +8,8 @@ import { trace } from './trace.ts';
 import type { World } from './world.ts';
 
 const { cases, shrinks, traces, stopsAt } = workerData as Order;
+// Most answers are a 304, for which Octokit throws.
+if (!traces) Error.stackTraceLimit = 0;
 
 /** With `shrinks`, a seed that fails gives the smallest scenario that fails the same property. */
 async function scenarioOf(seed: number): Promise<Scenario> {

@@ -40,7 +40,10 @@ function whatIsAmiss(world: World, issue: Seen): string | undefined {
   if (!issue.openPull) return 'has no open pull request';
   const verdict = world.forge.reviews.findLast(({ number }) => number === issue.openPull?.number);
   const isRejectedByPerson = verdict?.state === 'CHANGES_REQUESTED' && verdict.commit === issue.head;
-  return issue.isPinged || isRejectedByPerson ? undefined : 'has called nobody';
+  const isToldWhyNot = issue.ourComments.some(
+    ({ body }) => body.startsWith(':eyes:') && body.includes(issue.head!.slice(0, 7)),
+  );
+  return issue.isPinged || isToldWhyNot || isRejectedByPerson ? undefined : 'has called nobody';
 }
 
 /** Its relatives are each held to the same rule, and none waits in a circle. */

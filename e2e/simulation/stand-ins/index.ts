@@ -1,4 +1,5 @@
 // All that the product does outside its own process and its files. `bundle.ts` puts these in place of the real ones.
+import { fs } from 'memfs';
 import type { Invocation } from '@org/agents';
 import type { Launch } from '@org/processes';
 import type { Request } from '../network.ts';
@@ -14,6 +15,10 @@ export const signal = () => {};
 export function BareRepository() {
   return wiring.world.origin;
 }
+
+// A kill never falls within a call, so a plain write is an atomic one.
+const sync = (path: string, text: string) => fs.writeFileSync(path, text);
+export default { sync, lockSync() {}, unlockSync() {} };
 
 // There is one daemon at a time, so it gets every lock.
 export const tryLock = () => true;

@@ -52,6 +52,9 @@ export class ClaimedIssue {
   #reading?: Reading;
   #pinned: Pinned = { state: {} };
   #staged: Change[] = [];
+  /** The pinned state with the staged changes laid over it. */
+  #draft: State = {};
+  #typed?: EngineState;
   #events: WorkflowEvent[] = [];
   #git?: IssueGit;
 
@@ -83,11 +86,11 @@ export class ClaimedIssue {
   }
 
   get rawState(): State {
-    return applyChanges(this.#pinned.state, this.#staged);
+    return this.#draft;
   }
 
   get state(): EngineState {
-    return typed(this.rawState);
+    return (this.#typed ??= typed(this.#draft));
   }
 
   get hasState(): boolean {
@@ -170,10 +173,12 @@ export class ClaimedIssue {
 
   /** Takes changes that ride the next commit. After a crash they must be derivable again. */
   stage(changes: readonly Change[], events: readonly WorkflowEvent[] = []): void {
-    const key = mistypedKey(applyChanges(this.rawState, changes), this.repo.registry);
+    const draft = applyChanges(this.#draft, changes);
+    const key = mistypedKey(draft, this.repo.registry);
     if (key !== undefined) throw new Error(`A plan would put the wrong kind of value in "${key}".`);
     const before = this.state;
     this.#staged.push(...changes);
+    [this.#draft, this.#typed] = [draft, undefined];
     this.#events.push(
       ...events.map((event) => ({ stage: this.reading.stage.name, ...roundsFor(event, before), ...event })),
     );
@@ -190,8 +195,7 @@ export class ClaimedIssue {
       }
       if (result.kind === 'refused') throw new NotYet(`the state comment was not written (${result.reason})`);
       this.progressed ||= revisionOf(result.pinned.state) !== revisionOf(this.#pinned.state);
-      this.#pinned = result.pinned;
-      this.#staged = [];
+      this.#startFrom(result.pinned);
     }
     for (const event of this.#events.splice(0)) this.emit(event);
   }
@@ -222,14 +226,17 @@ export class ClaimedIssue {
       : 'branch';
   }
 
+  #startFrom(pinned: Pinned): void {
+    [this.#pinned, this.#staged, this.#draft, this.#typed] = [pinned, [], pinned.state, undefined];
+  }
+
   #takeState(comments: readonly Comment[]): void {
     const found = this.stateComment.find(ownComments(this.repo, comments));
     const key =
       'state' in found ? (mistypedKey(found.state, this.repo.registry) ?? this.#foreignBranch(found.state)) : undefined;
     const problem = 'problem' in found ? found.problem : key && `\`${key}\` holds a value that it may not have`;
     this.damage = problem && found.id ? { id: found.id, problem, key } : undefined;
-    this.#pinned = 'state' in found && !this.damage ? found : { state: {} };
-    this.#staged = [];
+    this.#startFrom('state' in found && !this.damage ? found : { state: {} });
     if (!this.damage && revisionOf(this.#pinned.state) < (this.writes.expected.rev ?? 0)) {
       throw new NotYet('our last change of state does not show yet');
     }
