@@ -96,3 +96,17 @@ test('D9 a remote branch that moved after the merge is kept', async () => {
   await world.settle();
   expect([issue.labels, await world.repo.head(issue.branch)]).toEqual([['done'], later]);
 });
+
+test('D9 an ending keeps an edit that git has been told to overlook', async () => {
+  const world = await worldWith({ settings: { DECOMPOSE: 'off', MAX_AGENT_RUNS_PER_ISSUE: '1' } });
+  const issues = { '--skip-worktree': world.file(), '--assume-unchanged': world.file() };
+  await world.settle();
+  for (const [flag, issue] of Object.entries(issues)) {
+    await world.git(issue.worktree, 'update-index', flag, 'README.md');
+    writeFileSync(`${issue.worktree}/README.md`, 'Mine');
+    await issue.merge();
+  }
+  await world.settle();
+  for (const { labels, worktree } of Object.values(issues))
+    expect([labels, existsSync(`${worktree}/README.md`)]).toEqual([['done'], true]);
+});
