@@ -27,6 +27,10 @@ export class Daemon {
       WORKFLOW_TRANSITION_GUARD: 'enforce',
       ...Object.fromEntries(world.scenario.settings.map((line) => line.split('='))),
     };
+    this.wipeFiles();
+  }
+
+  wipeFiles(): void {
     vol.reset();
     fs.mkdirSync('/bin');
     for (const name of ['claude', 'codex']) fs.writeFileSync(`/bin/${name}`, '', { mode: 0o755 });
@@ -38,7 +42,7 @@ export class Daemon {
 
   start(): void {
     const shutdown = (this.#shutdown = new AbortController());
-    const slots = Number(this.variables['MAX_PARALLEL_PER_REPO'] ?? 1);
+    const slots = Number(this.variables['MAX_PARALLEL_ISSUES_PER_REPO'] ?? 1);
     serve({
       repositories: [this.#setup()],
       scheduler: (pass) => new LocalScheduler(pass, { global: slots, perRepository: () => slots }),
@@ -55,12 +59,14 @@ export class Daemon {
     this.#shutdown?.abort();
   }
 
-  kill(): void {
-    if (!this.#shutdown) return;
+  /** Gives `false` if it is down already. */
+  kill(restartMs = RESTART_MS): boolean {
+    if (!this.#shutdown) return false;
     this.#shutdown = undefined;
     this.world.note('the daemon is down');
     this.world.clock.kill();
-    this.world.clock.after(RESTART_MS, () => this.start());
+    this.world.clock.after(restartMs, () => this.start());
+    return true;
   }
 
   #setup(): RepositorySetup {

@@ -10,16 +10,20 @@ const lagBy = (ms: number) => (world: World) => {
   const { conditions } = world.network;
   conditions.readLagMs = ms;
   world.worstLagMs = Math.max(world.worstLagMs, ms);
+  world.hazyUntil = Date.now() + LAG_LASTS_MS * 1.5;
   world.clock.after(LAG_LASTS_MS, () => (conditions.readLagMs = 0));
 };
 
 export const FAULTS: Record<Fault, (world: World) => unknown> = {
   kill: (world) => world.daemon.kill(),
   stop: (world) => world.daemon.stop(),
+  'lose the disk': loseDisk,
   'kill before a write': atNextWrite('kill before'),
   'kill after a write': atNextWrite('kill after'),
   'lose an answer': atNextWrite('unanswered'),
   'lose a request': atNextWrite('lost'),
+  'answer nothing for long': atNextWrite('hang'),
+  'fail a read': ({ network }) => (network.readsUntilFailure = 3),
   'answer 502 after writing': atNextWrite('502'),
   'write late': atNextWrite('late'),
   'lag reads': lagBy(3000),
@@ -31,9 +35,18 @@ export const FAULTS: Record<Fault, (world: World) => unknown> = {
   'fail a command': ({ agents }) => (agents.failsCommand = true),
 };
 
+/** The host comes back a minute later under its name, with a new clone and no files. */
+function loseDisk(world: World): void {
+  if (!world.daemon.kill(60_000)) return;
+  world.daemon.wipeFiles();
+  world.clone = world.freshClone();
+  world.diskLostAt = Date.now();
+  for (const run of world.agents.runs) run.endedAt ??= Date.now();
+}
+
 /** Calls off the faults that have yet to strike. Those under way run out by themselves. */
 export function endFaults(world: World): void {
-  Object.assign(world.network, { fates: [], refusesPush: false });
+  Object.assign(world.network, { fates: [], refusesPush: false, readsUntilFailure: 0 });
   Object.assign(world.agents, { moods: [], failsCommand: false });
   world.failsCi = false;
 }

@@ -16,6 +16,8 @@ import type { World } from './world.ts';
 
 /** Together with the lag of reads, it stays under `GITHUB_SETTLE_SECONDS`. */
 const LATE_MS = 1500;
+/** The client's own timeout. */
+const HANG_MS = 30_000;
 
 export interface Request {
   readonly method: string;
@@ -23,7 +25,7 @@ export interface Request {
   readonly body?: string;
 }
 
-export type Fate = 'unanswered' | 'lost' | '502' | 'late' | 'kill before' | 'kill after';
+export type Fate = 'unanswered' | 'hang' | 'lost' | '502' | 'late' | 'kill before' | 'kill after';
 
 /** The way from the daemon to the local forge, whose routes and model run in this process. */
 export class Network {
@@ -34,6 +36,7 @@ export class Network {
   offlineUntil = 0;
   limitedUntil = 0;
   refusesPush = false;
+  readsUntilFailure = 0;
   readonly #api: Protocol;
 
   constructor(private readonly world: World) {
@@ -58,6 +61,7 @@ export class Network {
     const answer = await this.#travel(async (): Promise<Answer> => {
       const seconds = Math.ceil((this.limitedUntil - Date.now()) / 1000);
       if (seconds > 0) return this.#api.failure(429, 'Secondary rate limit', { 'retry-after': String(seconds) });
+      if (method === 'GET' && --this.readsUntilFailure === 0) return this.#api.failure(502, 'Bad Gateway');
       if (method === 'GET' || url.pathname.endsWith(`${SLUG}/labels`)) return apply();
       const what = `${method} ${url.pathname.split(SLUG)[1]}`;
       return (await this.#write(what, body, apply)) ?? this.#api.failure(502, 'Bad Gateway');
@@ -125,6 +129,7 @@ export class Network {
     if (fate === 'late') world.clock.after(LATE_MS, () => void land());
     const answer = fate === 'late' || fate === 'lost' || fate === 'kill before' ? undefined : await land();
     if (fate?.startsWith('kill')) world.daemon.kill();
+    if (fate === 'hang') await world.clock.sleep(HANG_MS);
     if (fate && fate !== '502') throw new Error('socket hang up');
     return fate ? undefined : answer;
   }

@@ -1,6 +1,6 @@
 import { Refusal } from '@org/local-forge';
 import { registry } from './daemon.ts';
-import { BASE, MAINTAINER, STRANGER } from './names.ts';
+import { BASE, MAINTAINER, MAX_ADDED_LINES, STRANGER } from './names.ts';
 import type { Deed, Scenario } from './scenario.ts';
 import type { Seen } from './seen.ts';
 import type { World } from './world.ts';
@@ -12,8 +12,9 @@ export interface Said {
   readonly by: string;
   readonly where: 'body' | 'issue' | 'pull';
   readonly at: number;
-  /** Of the comment or the review. */
+  /** Of a comment in either conversation. */
   id?: number;
+  readonly isEdit?: boolean;
   /** The pull request that it is on. */
   pull?: number;
   /** When an edit took it away. */
@@ -59,7 +60,10 @@ export class People {
       case 'comment':
         return this.#comment(issue, MAINTAINER);
       case 'comment as a stranger':
+        repo.comment(STRANGER, number, '/orchestrator continue');
         return this.#comment(issue, STRANGER, pull?.number);
+      case 'comment on a line':
+        return pull && this.#review(issue, pull.number, 'on a line');
       case 'comment on the pull request':
         return this.#comment(issue, MAINTAINER, pull?.number);
       case 'say continue':
@@ -67,11 +71,13 @@ export class People {
       case 'edit the issue':
         return this.#editBody(issue);
       case 'edit a comment':
-        return this.#editComment(issue);
+      case 'delete a comment':
+        return this.#takeBack(issue, deed === 'edit a comment');
       case 'request changes':
-        return pull && this.#requestChanges(issue, pull.number);
+        return pull && this.#review(issue, pull.number, 'in all');
       case 'approve':
-        return pull && repo.review(MAINTAINER, pull.number, { event: 'APPROVE' });
+      case 'approve as a stranger':
+        return pull && repo.review(deed === 'approve' ? MAINTAINER : STRANGER, pull.number, { event: 'APPROVE' });
       case 'pause':
         return repo.addLabel(MAINTAINER, number, 'paused');
       case 'unpause':
@@ -81,10 +87,15 @@ export class People {
         return repo.editIssue(MAINTAINER, number, { state: deed === 'close' ? 'closed' : 'open' });
       case 'close the pull request':
         return pull && repo.editIssue(MAINTAINER, pull.number, { state: 'closed' });
+      case 'reopen the pull request':
+        return issue.state['pr_number'] && repo.editIssue(MAINTAINER, issue.state['pr_number'], { state: 'open' });
       case 'merge':
         return pull && repo.merge(MAINTAINER, pull.number, 'squash');
       case 'push to the branch':
-        return pull && this.#push(issue.branch, `people/${this.deeds.length}.txt`);
+      case 'push too much to the branch':
+        return issue.head && this.#push(issue.branch, `people/${this.deeds.length}.txt`, deed.includes('too much'));
+      case 'take a commit off the branch':
+        return issue.head && this.#forcePush(issue.branch, issue.head);
       case 'push to the base':
         return this.#push(BASE, `base/${this.deeds.length}.txt`);
       case 'push a conflict to the base':
@@ -119,10 +130,12 @@ export class People {
     Object.assign(said, { pull, id: this.world.repo.comment(by, pull ?? number, said.word).id });
   }
 
-  #requestChanges({ number }: Seen, pull: number): void {
-    const said = this.#say(number, MAINTAINER, 'pull');
-    const review = { event: 'REQUEST_CHANGES', body: said.word } as const;
-    Object.assign(said, { pull, id: this.world.repo.review(MAINTAINER, pull, review).id });
+  #review({ number }: Seen, pull: number, how: 'on a line' | 'in all'): void {
+    const { word: body } = Object.assign(this.#say(number, MAINTAINER, 'pull'), { pull });
+    const comments = [{ path: `work/issue-${number}.txt`, line: 1, body }];
+    const review =
+      how === 'in all' ? ({ event: 'REQUEST_CHANGES', body } as const) : ({ event: 'COMMENT', comments } as const);
+    this.world.repo.review(MAINTAINER, pull, review);
   }
 
   #editBody({ number, record }: Seen): void {
@@ -133,14 +146,18 @@ export class People {
     this.world.repo.editIssue(by, number, { body: `${this.#say(number, by, 'body').word}\n\n${rest}` });
   }
 
-  #editComment({ number }: Seen): void {
+  #takeBack({ number }: Seen, saysAnother: boolean): void {
     const before = this.said.findLast(
-      ({ issue, where, by }) => issue === number && where === 'issue' && by === MAINTAINER,
+      ({ issue, id, by, goneAt }) => issue === number && id && by === MAINTAINER && !goneAt,
     );
     if (!before) return;
+    const { id = 0, pull, where } = before;
     before.goneAt = Date.now();
-    const said = Object.assign(this.#say(number, MAINTAINER, 'issue'), { id: before.id });
-    this.world.repo.editComment(before.id!, said.word);
+    if (!saysAnother) return this.world.repo.deleteComment(id);
+    this.world.repo.editComment(
+      id,
+      Object.assign(this.#say(number, MAINTAINER, where), { id, pull, isEdit: true }).word,
+    );
   }
 
   #relabel({ number, labels }: Seen, stage: string | undefined): void {
@@ -149,11 +166,20 @@ export class People {
     if (stage) repo.addLabel(MAINTAINER, number, registry.stage(stage).label!);
   }
 
-  async #push(branch: string, path: string): Promise<void> {
+  async #push(branch: string, path: string, isLarge = false): Promise<void> {
     const line = `by hand ${this.deeds.length}`;
-    const sha = await this.world.repo.commit(branch, { files: { [path]: `${line}\n` }, message: `fix: ${line}` });
+    const files = { [path]: `${line}\n`.repeat(isLarge ? MAX_ADDED_LINES + 1 : 1) };
+    const sha = await this.world.repo.commit(branch, { files, message: `fix: ${line}` });
     if (branch !== BASE) this.pushed.set(sha, path);
     this.world.runCi(sha, branch);
+  }
+
+  async #forcePush(branch: string, head: string): Promise<void> {
+    const { graph, origin, repo } = this.world;
+    const [parent] = graph.read(head).parents;
+    if (!parent || origin.contains(origin.tip(BASE)!, parent)) return;
+    await repo.moveBranch(MAINTAINER, branch, head, parent);
+    this.world.runCi(parent, branch);
   }
 
   #say(issue: number, by: string, where: Said['where']): Said {

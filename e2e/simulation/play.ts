@@ -30,7 +30,7 @@ async function story(world: World): Promise<void> {
 
   for (const { writes, ms, what, pick } of scenario.steps) {
     for (let left = writes; left > 0 && (await nextWrite(world, QUIET_MS));) left--;
-    if (ms > 0) await clock.sleep(ms);
+    await clock.sleep(ms);
     if (world.violation) return;
     const open = world.issues.filter(({ isOpen }) => isOpen !== (what === 'reopen'));
     const issue = open[pick % open.length] ?? world.issues[0]!;
@@ -42,11 +42,20 @@ async function story(world: World): Promise<void> {
   world.note('>>> faults stop');
   endFaults(world);
   people.unpause();
+  await comeToRest(world);
+  for (let round = 0; round < scenario.rounds && !world.violation; round++) {
+    world.note('>>> everybody does as told');
+    for (const issue of world.issues.filter(({ isOpen }) => isOpen)) await people.act('do as told', issue);
+    await comeToRest(world);
+  }
+}
+
+async function comeToRest(world: World): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
   while (!world.violation) {
     const isBusy = await nextWrite(world, AT_REST_MS);
     const restless = isBusy ? 'The daemon keeps writing.' : unrest(world);
-    if (!restless) return void world.emit('end');
+    if (!restless) return void world.emit('rest');
     if (Date.now() > deadline) world.fail('rest', restless);
   }
 }

@@ -1,7 +1,7 @@
 import { approve, manifest, report, requestChanges, splitManifest } from '@org/testing';
 import type { Run } from './agents.ts';
 import type { Files } from './git/graph.ts';
-import { MAX_ADDED_LINES } from './names.ts';
+import { BASE, MAX_ADDED_LINES } from './names.ts';
 import type { World } from './world.ts';
 
 /** Does to the checkout what the run's task and mood call for, and gives the final message. */
@@ -9,6 +9,7 @@ export function perform(run: Run, world: World): string {
   const { role, stage, prompt, mood, worktree } = run;
   if (mood === 'a question') return 'Which colour should it be?';
   if (mood === 'nothing to say') return 'ACK: all is as it should be.';
+  if (mood === 'starts over' && role !== 'developer') commit(run, world, 'chore: trespass', 'trespass.txt');
   const message = (() => {
     if (role === 'reviewer') return mood === 'otherwise' ? requestChanges(run as never) : approve(run as never);
     if (role === 'developer') return develop(run, world);
@@ -52,6 +53,10 @@ function develop(run: Run, world: World): string {
     Object.assign(worktree, { rebasingOnto: undefined, loose: {} });
     return report('Both sides are kept.');
   }
+  const theirs = world.clone.objects.refs.get(world.clone.trackingRef(worktree.branch!));
+  if (theirs && world.issue(issue).state['resuming']?.reason === 'diverged_branch')
+    worktree.tip = world.graph.replay(worktree.tip!, theirs);
+  if (mood === 'starts over') worktree.tip = world.graph.mergeBase(worktree.tip!, world.origin.tip(BASE)!);
   if (prompt.includes('has been rebased onto') && mood !== 'rewrites') return report('The same, on the new base.');
   if (stage === 'documenting' && mood === 'well') return 'Nothing mentions it.\n\nDOCS: NO_CHANGE';
 
@@ -67,7 +72,7 @@ function commit({ worktree, mood }: Run, { graph, agents, origin }: World, subje
   const count = mood === 'too much' ? MAX_ADDED_LINES + 1 : 1;
   const lines = Array.from({ length: count }, (_, index) => `run ${agents.runs.length} line ${index}\n`);
   const changed: Files = { ...files, ...worktree.loose, [path]: (files[path] ?? '') + lines.join('') };
-  const amends = mood === 'rewrites' && !origin.contains(origin.tip('main')!, tip);
+  const amends = mood === 'rewrites' && !origin.contains(origin.tip(BASE)!, tip);
   worktree.tip = graph.write({ files: changed, parents: amends ? parents : [tip], subject });
   worktree.loose = {};
 }

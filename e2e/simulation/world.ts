@@ -26,7 +26,7 @@ interface Events {
   log: [{ level: string; subject: string; text: string }];
   note: [string];
   /** Faults have stopped, and everything has come to rest. */
-  end: [];
+  rest: [];
 }
 
 /** Everything around the daemon in one scenario. */
@@ -35,19 +35,22 @@ export class World extends EventEmitter<Events> {
   readonly graph = new Graph();
   readonly origin = new Origin(this.graph);
   readonly network: Network;
-  readonly clone: ModelClone;
+  clone: ModelClone;
   readonly agents: Agents;
   readonly people: People;
   readonly daemon: Daemon;
   failsCi = false;
   worstLagMs = 0;
+  /** Until when a lag of reads may still tell. */
+  hazyUntil = 0;
+  diskLostAt = 0;
   violation?: { readonly property: Property; readonly message: string };
 
   constructor(readonly scenario: Scenario) {
     super();
     this.clock = new Clock(scenario.latencies);
     this.network = new Network(this);
-    this.clone = new ModelClone(new Objects(this.graph), this.network, this.clock);
+    this.clone = this.freshClone();
     this.agents = new Agents(this);
     this.people = new People(this);
     this.daemon = new Daemon(this);
@@ -71,9 +74,14 @@ export class World extends EventEmitter<Events> {
     return this.issues.find((one) => one.number === number)!;
   }
 
+  freshClone(): ModelClone {
+    return new ModelClone(new Objects(this.graph), this.network, this.clock);
+  }
+
   /** How old a change may be that the daemon has had no chance to see: GitHub has no conditional writes. */
   get blindMs(): number {
-    return this.worstLagMs + (this.daemon.isPaced ? 15_000 : 5000);
+    const haze = Date.now() < this.hazyUntil ? this.worstLagMs : 0;
+    return haze + (this.daemon.isPaced ? 12_000 : 5000);
   }
 
   runCi(sha: string, branch: string): void {

@@ -38,6 +38,10 @@ export class Graph {
     return this.#commits.get(sha)!;
   }
 
+  find(short: string): string {
+    return [...this.#commits.keys()].find((sha) => sha.startsWith(short))!;
+  }
+
   treeOf(files: Files): string {
     const id = idOf(Object.entries(files).toSorted(([a], [b]) => (a < b ? -1 : 1)));
     this.#trees.set(id, files);

@@ -8,9 +8,11 @@ export function noCommitIsOverwritten(world: World): void {
     if (ref === `refs/heads/${BASE}`) world.fail('commits', 'The daemon moved the base.');
     if (!before || !ref.startsWith('refs/heads/')) return;
     const keepers = after ? [after] : [...origin.refs.values()];
-    for (const path of people.pushed.values()) {
+    for (const [commit, path] of people.pushed) {
       const has = (sha: string): boolean => path in graph.read(sha).files;
-      if (has(before) && !keepers.some(has)) world.fail('commits', `${ref} has lost a person's ${path}.`);
+      // Once a squash or a rebase has made it part of a commit of ours, what becomes of it is a change like any other.
+      if (origin.contains(before, commit) && has(before) && !keepers.some(has))
+        world.fail('commits', `${ref} has lost a person's ${path}.`);
     }
   });
 }

@@ -2,6 +2,8 @@ import { BOT } from '../names.ts';
 import type { World } from '../world.ts';
 
 const SETTLE_MS = 5000;
+/** A deed that came this long before a comment may not have been in the reading behind it. */
+const BEFORE_A_READING_MS = 45_000;
 const ONCE_PER_THREAD = /<!--orchestrator-state|^:wave:/;
 
 /** No comment or child comes twice. Under lag beyond the settle delay one may, and must be withdrawn by the end. */
@@ -20,16 +22,17 @@ export function nothingIsDuplicated(world: World): void {
     if (twice) world.fail('duplicates', `Twice ${twice.slice(0, 200)}`);
   };
   world.on('write', ({ what }) => what.startsWith('POST') && world.worstLagMs < SETTLE_MS && check());
-  world.on('end', check);
+  world.on('rest', check);
 
   // Receipts differ between two plans, so the words count too: saying them again takes a cause.
-  const lastSaid = new Map<string, { text: string; causes: number }>();
+  const lastSaid = new Map<string, { text: string; runs: number; at: number }>();
   world.on('write', ({ what, detail }) => {
-    if (!/^POST .*comments$/.test(what) || world.worstLagMs >= SETTLE_MS) return;
+    if (!/^POST .*comments$/.test(what) || (world.worstLagMs >= SETTLE_MS && Date.now() < world.hazyUntil)) return;
     const text: string = JSON.parse(detail).body.split('<!--')[0];
-    const causes = world.people.deeds.length + world.agents.runs.length;
+    const runs = world.agents.runs.length;
     const last = lastSaid.get(what);
-    if (text && last?.text === text && last.causes === causes) world.fail('duplicates', `Said again: ${text}`);
-    lastSaid.set(what, { text, causes });
+    const hasCause = last?.runs !== runs || world.people.deeds.some(({ at }) => at > last.at - BEFORE_A_READING_MS);
+    if (text && last?.text === text && !hasCause) world.fail('duplicates', `Said again: ${text}`);
+    lastSaid.set(what, { text, runs, at: Date.now() });
   });
 }

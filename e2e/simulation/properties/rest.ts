@@ -21,7 +21,8 @@ function whatIsAmiss(world: World, issue: Seen): string | undefined {
   // To take its label off is to take an issue out of the workflow.
   if (!stage.label)
     return issue.isOpen && issue.events.every(({ event }) => event !== 'unlabeled') ? 'was not picked up' : undefined;
-  if (state['job'] ?? state['journal']) return 'has a step under way';
+  // A closed issue is not written to, so the result of a run that the close overtook waits for a reopening.
+  if ((state['job'] && (issue.isOpen || stage.traits.terminal)) || state['journal']) return 'has a step under way';
   if (stage.traits.terminal) return undefined;
   if (!issue.isOpen) return stage.traits.delivering && state['rev'] ? 'is closed, and has not ended' : undefined;
   if (!state['rev'] && !stage.label.startsWith('workflow:') && !stage.traits.converses) return undefined;
@@ -29,6 +30,9 @@ function whatIsAmiss(world: World, issue: Seen): string | undefined {
   const waiting = unheard(world, issue);
   if (state['awaiting_human']) {
     if (!notice?.body.includes(`@${MAINTAINER}`)) return `is parked as ${state['park_reason']}, and nobody was called`;
+    const last = world.forge.comments.findLast(({ number, author }) => number === issue.number && author !== STRANGER);
+    if (last?.body.startsWith('/orchestrator'))
+      return `is parked as ${state['park_reason']}, and has not answered a command`;
     const reply = waiting.find(({ where, id = 0 }) => where === 'issue' && id > notice.id);
     const isIgnored = reply && notice.body.includes('reply here');
     return isIgnored ? `is parked as ${state['park_reason']}, although ${reply.word} answers that` : undefined;
@@ -47,17 +51,21 @@ function whatIsAmiss(world: World, issue: Seen): string | undefined {
 }
 
 /** Its relatives are each held to the same rule, and none waits in a circle. */
-function waitsForFamily(world: World, { state, number }: Seen): boolean {
+function waitsForFamily(world: World, { state, number, ourComments }: Seen): boolean {
   const isUndone = (child: number): boolean => world.issue(child).stage.name !== 'done';
-  if (state['children']?.length) return state['children'].some(isUndone);
+  const isRejected = (child: number): boolean => world.issue(child).stage.name === 'rejected';
+  // Over a rejected child a parent parks.
+  if (state['children']?.length) return state['children'].some(isUndone) && !state['children'].some(isRejected);
   if (!state['parent_number']) return false;
   const parent = world.issue(state['parent_number']);
   const { children = [], dep_graph: graph = {}, late_cancelled: isCancelled } = parent.state;
+  if (parent.isOpen && parent.stage.name === 'decomposing') return true;
   const isAwaited =
     parent.isOpen && !isCancelled && /blocked|umbrella/.test(parent.stage.name) && children.includes(number);
+  if (!isAwaited)
+    return ourComments.some(({ body }) => body.includes(`@${MAINTAINER} #${parent.number} no longer waits`));
   return (
-    !isAwaited ||
-    children.some((child: number) => world.issue(child).stage.name === 'rejected') ||
+    parent.notice !== undefined ||
     (graph[children.indexOf(number)] ?? []).some((index: number) => isUndone(children[index]))
   );
 }

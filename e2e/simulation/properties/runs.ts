@@ -2,11 +2,13 @@ import type { Run } from '../agents.ts';
 import { MAINTAINER, STRANGER } from '../names.ts';
 import type { Seen } from '../seen.ts';
 import type { World } from '../world.ts';
+import { wasSetAside } from './input.ts';
 
 export function everyRunIsAllowed(world: World): void {
   world.on('run', (run) => {
     const issue = world.issue(run.issue);
-    const objection = uncharged(world, issue, run) ?? unwanted(world, issue) ?? untrusted(world, issue, run);
+    const objection =
+      uncharged(world, issue, run) ?? unwanted(world, issue) ?? untrusted(world, issue, run) ?? paidFor(world, run);
     if (objection) world.fail('runs', `The ${run.role} starts on #${run.issue}, but ${objection}.`);
   });
 }
@@ -28,6 +30,15 @@ function unwanted(world: World, { record, events }: Seen): string | undefined {
   const paused = events.findLast(({ label }) => label?.name === 'paused');
   if (paused?.event === 'labeled' && isOld(paused.createdAt)) return 'it is paused';
   return record.state === 'closed' && isOld(record.closedAt!) ? 'it is closed' : undefined;
+}
+
+/** A result that reached the disk is never bought again. */
+function paidFor(world: World, { issue, prompt }: Run): string | undefined {
+  const last = world.agents.runs.findLast((run) => run.issue === issue);
+  if (!last?.answer || last.prompt !== prompt || wasSetAside(world, last)) return undefined;
+  const hasCause = world.people.deeds.some(({ at }) => at > last.startedAt - world.worstLagMs - 15_000);
+  // A verdict on an oversized commit that cannot be read is asked for again, twice.
+  return hasCause || prompt.includes('orchestrator-late-manifest') ? undefined : 'the same run has just answered';
 }
 
 function untrusted({ people, forge }: World, { record, events, number }: Seen, { prompt }: Run): string | undefined {

@@ -7,7 +7,7 @@ import { wiring } from './wiring.ts';
 
 export const leanFetch = (url: string, request: Request) => wiring.world.network.fetch(url, request);
 export const runAgent = (invocation: Invocation, launch: Launch) => wiring.world.agents.run(invocation, launch);
-export const runShell = () => wiring.world.agents.runCommand();
+export const runShell = (_: string, launch: Launch) => wiring.world.agents.runCommand(launch);
 export const reap = (tag: string) => wiring.world.agents.reap(tag);
 export const TAG_VARIABLE = '';
 export const signal = () => {};

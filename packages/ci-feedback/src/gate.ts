@@ -72,7 +72,9 @@ export async function watchCi(issue: Issue): Promise<Plan | undefined> {
   const { head } = await issue.git.remote();
   const checks = head && issue.setting(CI_FEEDBACK) ? await issue.ci.checks(head) : [];
   const { ci_excused: excused = [] } = issue.state as CiFacts;
-  const isNews = (check: CheckResult): boolean => check.state === 'failed' && !excused.includes(keyOf(check));
+  // State that was saved before workflows were told apart has bare names.
+  const isNews = (check: CheckResult): boolean =>
+    check.state === 'failed' && !excused.includes(keyOf(check)) && !excused.includes(check.name);
   if (checks === 'forbidden' || !checks.some(isNews)) return undefined;
   const standing = await standingOf(issue);
   if (standing === 'forbidden') return undefined;

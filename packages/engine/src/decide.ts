@@ -45,12 +45,9 @@ async function override(claimed: ClaimedIssue): Promise<Step | undefined> {
 
 async function ordinary(claimed: ClaimedIssue): Promise<Step> {
   const { repo, reading, state } = claimed;
-  if (!reading.record.open || reading.stage.traits.terminal) {
-    // Nothing uses the result of a run that the end overtook, but what it cost is put on record.
-    return state.job?.host === repo.host
-      ? { ...accountFor(claimed), action: plan() }
-      : only(wait('the issue has ended'));
-  }
+  // Nothing will use the result of a run that a person's last label overtook, but what it cost is put on record.
+  if (reading.stage.traits.terminal && state.job?.host === repo.host) return { ...accountFor(claimed), action: plan() };
+  if (!reading.record.open || reading.stage.traits.terminal) return only(wait('the issue has ended'));
   if (reading.stage.label && isPredecessors(claimed.rawState) && !state.adopted_at)
     return only(await adopt(snapshotOf(claimed)));
   const first = (await collectJob(claimed)) ?? (await vetOutsidersText(claimed));

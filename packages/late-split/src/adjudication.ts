@@ -79,7 +79,8 @@ async function adjudicate(issue: Issue): Promise<Decision> {
   if (!(await git.history.resolve(sha)))
     return plan().park('late_evidence_missing', `It is \`${sha}\`, made on ${candidate.host}.`);
   // Somebody has pushed meanwhile, and a split would close the pull request over work that no child gets.
-  if (!isSplitting(issue) && (await git.remote()).head !== candidate.lease) return handBack(issue);
+  const hasChildren = isSplitting(issue) && (state.children?.length ?? 0) > 0;
+  if (!hasChildren && (await git.remote()).head !== candidate.lease) return handBack(issue);
 
   switch (isAnswer ? undefined : state.late_result_verdict) {
     case 'single':

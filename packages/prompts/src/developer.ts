@@ -61,9 +61,10 @@ export function revisePrompt(issue: Issue, mayAck: boolean): string {
   const reason = issue.resumed
     ? resumption(issue)
     : issue.inbox.drift && 'The requirements have changed. Bring the branch in line with them.';
+  const isReturned = issue.state.returned_candidate?.stage === issue.stage.name;
   return developerPrompt(
     reason,
-    mayAck ? ACK_RULE : 'The branch has work that no report describes, so a report is due.',
+    mayAck ? ACK_RULE : !isReturned && 'The branch has work that no report describes, so a report is due.',
     oversize(issue),
   );
 }
