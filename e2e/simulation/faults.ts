@@ -44,9 +44,9 @@ function loseDisk(world: World): void {
   for (const run of world.agents.runs) run.endedAt ??= Date.now();
 }
 
-/** Calls off the faults that have yet to strike. Those under way run out by themselves. */
+/** Calls off the faults that have yet to strike. Those under way run out by themselves, as the agents’ moods do. */
 export function endFaults(world: World): void {
   Object.assign(world.network, { fates: [], refusesPush: false, readsUntilFailure: 0 });
-  Object.assign(world.agents, { moods: [], failsCommand: false });
+  world.agents.failsCommand = false;
   world.failsCi = false;
 }

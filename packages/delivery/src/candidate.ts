@@ -67,8 +67,12 @@ export function diverged({ worktree }: Issue, before: Plan = plan()): Plan {
 async function mayReplace({ git, state }: Issue, remote: string, head: string): Promise<boolean> {
   const { history } = git;
   const builtOn = (await history.resolve(git.builtOn() ?? remote)) ?? remote;
-  // Our own last push is ours to replace, as when an agent has amended it.
-  if (remote === builtOn) return remote === state.implementing_published_sha || history.contains(head, remote);
+  if (remote === builtOn && remote === state.implementing_published_sha) {
+    // Our own last push is ours to replace, as when an agent has amended it. Somebody's commit under it is not.
+    const theirs = state.others_head_sha && (await history.resolve(state.others_head_sha));
+    return !theirs || !(await history.contains(remote, theirs)) || history.contains(head, theirs);
+  }
+  if (remote === builtOn) return history.contains(head, remote);
   const revivesRemoved = (await history.contains(head, builtOn)) && !(await history.contains(remote, builtOn));
   return !revivesRemoved && history.contains(head, remote);
 }

@@ -73,6 +73,10 @@ export const deliveryFacts = {
   implementing_published_lease: fact.sha,
   implementing_published_pr: fact.id,
   implementing_published_at: fact.time,
+  /** The last head of somebody else's that we pushed on top of. */
+  others_head_sha: fact.sha,
+  /** The stage of the developer's last run, whose business anything unpushed in the checkout is. */
+  dev_stage: fact.text,
 
   /** A discussion's plan: its commit, and once that is on a pull request, its file. */
   discussion_plan_sha: fact.sha,

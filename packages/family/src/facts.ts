@@ -28,6 +28,8 @@ export const familyFacts = {
   late_cancelled: fact.flag,
 
   parent_number: fact.id,
+  /** Whether people have been told that the parent no longer waits for this child. */
+  told_left_behind: fact.flag,
   late_ancestry_root_issue: fact.id,
   late_ancestry_depth: fact.count,
   late_ancestry_parent: fact.id,

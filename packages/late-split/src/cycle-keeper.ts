@@ -29,7 +29,10 @@ export const cycleKeeper: Guard = {
     if (!sha && snapshots.length === 0 && !isCancelling) return undefined;
 
     // A pull request that a person has merged or closed ends the issue as it always does.
-    if (sha && issue.pull?.open === false && state.late_result_verdict !== 'split') return handBack(issue);
+    if (sha && issue.pull?.open === false && state.late_result_verdict !== 'split')
+      return issue.stage.traits.adjudicates || issue.stage.name === state.late_source_stage
+        ? handBack(issue)
+        : plan().goTo('decomposing');
     const wasClosed = !issue.open || (await issue.closings()) > (state.late_closings ?? Infinity);
     if (wasClosed && !isCancelling && (sha || !issue.stage.traits.delivering)) return cancel(issue);
     if (sha) return issue.stage.traits.adjudicates ? undefined : plan().goTo('decomposing');

@@ -1,4 +1,4 @@
-import { offer, short, stoppedShort, withPublishedSubject } from '@org/delivery';
+import { offer, short, stoppedShort, untidy, withPublishedSubject } from '@org/delivery';
 import { cut, documentationPrompt, paragraphs, quote, readNoChange } from '@org/prompts';
 import { definePlugin, defineStage, job, plan, type AgentRun, type Issue, type Plan } from '@org/registry';
 
@@ -7,15 +7,31 @@ const documenting = defineStage({
   color: 'c2e0c6',
   description: 'The documentation is being brought up to date',
   next: 'in_review',
+  transitions: ['validating'],
   traits: { delivering: true, needsPull: true, needsApproval: true, followsBase: true },
 
   async decide(issue) {
+    if (await holdsOtherWork(issue)) {
+      return plan()
+        .commentOnPull(
+          ':leftwards_arrow_with_hook: The checkout holds work that nobody has reviewed, so this goes back to review.',
+        )
+        .set({ approval: null })
+        .goTo('validating');
+    }
     const { base } = await issue.git.remote();
     return job.agent('documented', { role: 'developer', prompt: documentationPrompt(base) });
   },
 
   results: { documented },
 });
+
+/** Whatever this stage finds in the checkout goes out under the approval, so it must be this stage's own. */
+async function holdsOtherWork(issue: Issue): Promise<boolean> {
+  const { state, stage, git } = issue;
+  if (state.dev_stage === stage.name) return false;
+  return untidy(issue, await git.checkout()) !== undefined || git.hasUnpublished();
+}
 
 async function documented(issue: Issue, run: AgentRun): Promise<Plan> {
   const { head = '' } = run.after;

@@ -58,8 +58,10 @@ async function hasItsSnapshot(issue: Issue, receipt: Receipt): Promise<boolean> 
 export async function awaitTurn(issue: Issue): Promise<Decision> {
   const parent = await issue.relative(issue.state.parent_number ?? 0);
   const { children = [], dep_graph: graph, late_cancelled: isCancelled } = (await parent?.state()) ?? {};
-  const isWaiting = parent?.open && !parent.held && !isCancelled && ['blocked', 'umbrella'].includes(parent.stage.name);
-  if (!isWaiting || !children.includes(issue.number)) return wait('its parent is not waiting for it');
+  if (parent?.open && (parent.held || parent.stage.traits.adjudicates))
+    return wait('its parent is not waiting for it yet');
+  const isWaiting = parent?.open && !isCancelled && ['blocked', 'umbrella'].includes(parent.stage.name);
+  if (!isWaiting || !children.includes(issue.number)) return leftBehind(issue);
 
   const trouble = await troubleAmong(
     issue,
@@ -70,4 +72,15 @@ export async function awaitTurn(issue: Issue): Promise<Decision> {
   const siblings = await Promise.all(after.map((child) => issue.relative(child)));
   const unmet = after.filter((_, index) => siblings[index]?.stage.name !== 'done');
   return unmet.length > 0 ? wait(`it waits for ${issueList(unmet)}`) : plan().goTo('ready');
+}
+
+/** Says once that the child will not start by itself. It still does if its parent takes it back. */
+function leftBehind({ state, mentions }: Issue): Decision {
+  const moves = 'Label this issue `workflow:ready` to have it built all the same, or close it.';
+  if (state.told_left_behind) return { ...wait('its parent is not waiting for it'), onPerson: true, moves };
+  return plan()
+    .comment(
+      `:raising_hand: ${mentions} #${state.parent_number} no longer waits for this issue, so it does not start. ${moves}`,
+    )
+    .set({ told_left_behind: true });
 }

@@ -150,7 +150,9 @@ function charge(claimed: ClaimedIssue, request: AgentRequest, id: string): void 
     [{ add: { agent_runs_used: 1 } }, lockAgent(request)],
     [{ ...reserved, reservation_id: id, agent_role: request.role }],
   );
+  if (request.role !== 'developer') return;
+  claimed.stage([{ set: { dev_stage: request.stage } }]);
   // A developer at work supersedes a commit that was still waiting to go out; its commits stay in the checkout.
   const { candidate } = claimed.state;
-  if (request.role === 'developer' && candidate) claimed.stage(withoutCandidate(candidate).steps.changes);
+  if (candidate) claimed.stage(withoutCandidate(candidate).steps.changes);
 }

@@ -23,11 +23,13 @@ export function ensurePush(claimed: ClaimedIssue, push: Push): Ensure {
     if (claimed.state.implementing_published_sha === sha) return;
     const at = timestamp(repo.github.client.serverNow());
     const published = { implementing_published_sha: sha, implementing_published_lease: lease ?? null };
+    const isOnOthers = lease !== undefined && lease !== claimed.state.implementing_published_sha;
     claimed.stage([
       {
         set: {
           branch,
           ...published,
+          ...(isOnOthers && { others_head_sha: lease }),
           implementing_published_at: at,
           published_is_rewrite: !claimed.state.candidate?.has_work,
         },
