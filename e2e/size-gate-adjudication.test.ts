@@ -57,8 +57,9 @@ test('SIZE-6 an unusable reply parks, and a later attempt clears that', async ()
     () => SINGLE,
   );
   expect([issue.park, lateEvents(world).at(-1)]).toMatchObject(['late_manifest_invalid', { event: 'late_failure' }]);
-  await world.settle({ POLL_INTERVAL: '0.01' });
-  expect([issue.park, adjudications(issue).length]).toEqual(['late_single_decision', 2]);
+  const daemon = world.start();
+  await world.until(() => issue.park === 'late_single_decision');
+  await daemon.stop();
   await world.settle({ POLL_INTERVAL: '0.01' });
   expect([issue.park, adjudications(issue).length]).toEqual(['late_single_decision', 2]);
 });
