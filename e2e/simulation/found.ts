@@ -48,4 +48,18 @@ export const FOUND: Record<string, Scenario> = {
     moods: ['well', 'otherwise', 'otherwise', 'well', 'otherwise', 'starts over'],
     steps: [{ writes: 12, ms: 9000, what: 'push to the branch', pick: 0 }],
   },
+  'a cancellation goes on without a commit that went with the disk': {
+    start: 'issue',
+    settings: [],
+    steps: [
+      { writes: 1, ms: 0, what: 'edit the issue', pick: 0 },
+      { writes: 9, ms: 0, what: 'do as told', pick: 0 },
+      { writes: 2, ms: 0, what: 'comment on a line', pick: 0 },
+      { writes: 4, ms: 9000, what: 'close', pick: 0 },
+      { writes: 1, ms: 0, what: 'lose the disk', pick: 0 },
+    ],
+    rounds: 0,
+    moods: ['well', 'otherwise', 'too much'],
+    latencies: [1],
+  },
 };

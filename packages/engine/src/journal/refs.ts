@@ -15,6 +15,7 @@ export function ensureRef(
     landed: async () =>
       (await clone.history.resolve(local)) === sha && (!onRemote || (await clone.remote.refTip(ref)) === sha),
     async act() {
+      if (!(await clone.history.resolve(sha))) return { why: 'the commit is not on this host' };
       await clone.exclusively(() => clone.git.text(['update-ref', local, sha]));
       if (!onRemote) return undefined;
       const result = await writes.send(() => clone.remote.pushRef(ref, sha, undefined));
