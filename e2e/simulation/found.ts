@@ -62,4 +62,12 @@ export const FOUND: Record<string, Scenario> = {
     moods: ['well', 'otherwise', 'too much'],
     latencies: [1],
   },
+  'a relabel past the verify gate earns no ping': {
+    start: 'issue',
+    settings: ['DECOMPOSE=off', 'VERIFY_COMMANDS=make'],
+    rounds: 0,
+    latencies: [1],
+    moods: [],
+    steps: [{ writes: 16, ms: 300, what: 'relabel documenting', pick: 0 }],
+  },
 };

@@ -1,4 +1,4 @@
-import { owesRebaseReport, standingApproval } from '@org/delivery';
+import { owesRebaseReport, standingApproval, VERIFY_COMMANDS } from '@org/delivery';
 import { plan, type Guard, type Issue } from '@org/registry';
 import type { RevisionFacts } from './revision.ts';
 
@@ -11,6 +11,9 @@ export const staleApproval: Guard = {
 
   async decide(issue) {
     const { state, inbox } = issue;
+    // A person who moves an issue past the verify gate has their way, but the approval does not come along.
+    if (state.approval?.phase === 'given' && issue.setting(VERIFY_COMMANDS).length > 0)
+      return plan().set({ approval: null });
     // An issue that a person moved here by hand has no approval to go stale.
     const stale = state.approval
       ? !(await standingApproval(issue))
