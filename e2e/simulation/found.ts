@@ -68,6 +68,9 @@ export const FOUND: Record<string, Scenario> = {
     rounds: 0,
     latencies: [1],
     moods: [],
-    steps: [{ writes: 16, ms: 300, what: 'relabel documenting', pick: 0 }],
+    steps: [
+      { writes: 0, ms: 0, what: 'fail a command', pick: 0 },
+      { writes: 16, ms: 300, what: 'relabel documenting', pick: 0 },
+    ],
   },
 };
