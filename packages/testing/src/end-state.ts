@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import type { Comment } from '@org/local-forge';
 import type { World } from './world.ts';
 
 /** What differs between two honest runs of one journey, and what it is replaced by. */
@@ -19,7 +20,7 @@ export async function endStateOf(world: World): Promise<string[]> {
 
   const told = [...repo.issues(), ...repo.pulls()].flatMap(({ number, title, body, state, labels }) => [
     `#${number} is ${state}, labelled [${labels.join(', ')}]: ${title}: ${body}`,
-    ...repo.comments(number).map((comment) => `#${number} ${comment.author}: ${comment.body}`),
+    ...inOrder(repo.comments(number)).map((comment) => `#${number} ${comment.author}: ${comment.body}`),
   ]);
   const history = await world.git(repo.gitDirectory, 'log', '--all', '--format=commit %T %s');
   return [
@@ -44,6 +45,12 @@ export async function endStateOf(world: World): Promise<string[]> {
     `clone: ${await refs(clone)}`,
     `worktrees: ${existsSync(worktrees) ? readdirSync(worktrees).join(', ') : ''}`,
   ];
+}
+
+/** A parent's word to its child races with the child's own last words, so it is put last. */
+function inOrder(comments: readonly Comment[]): Comment[] {
+  const isParents = ({ body }: Comment): number => Number(body.includes('<!--orchestrator-late-release'));
+  return comments.toSorted((a, b) => isParents(a) - isParents(b));
 }
 
 /** The lines that only one side has, counting repeats. If they have the same lines in another order, it says so. */
