@@ -73,4 +73,16 @@ export const FOUND: Record<string, Scenario> = {
       { writes: 16, ms: 300, what: 'relabel documenting', pick: 0 },
     ],
   },
+  "a comment on a plan's pull request sends no oversized docs commit round in circles": {
+    start: 'discussion',
+    settings: [],
+    steps: [
+      { writes: 2, ms: 2000, what: 'push too much to the branch', pick: 0 },
+      { writes: 0, ms: 0, what: 'comment on the pull request', pick: 0 },
+      { writes: 0, ms: 0, what: 'relabel documenting', pick: 0 },
+    ],
+    rounds: 0,
+    moods: ['well', 'otherwise', 'too much'],
+    latencies: [1],
+  },
 };

@@ -6,6 +6,7 @@ const EXPECTED =
 
 /** The engine outlives an exception, and so would hide one from the other properties. */
 export function noBugShows(world: World): void {
+  world.on('write', ({ detail }) => detail.includes('adopted_at') && world.fail('bug', 'Our own state was adopted.'));
   world.on('log', ({ level, text }) => {
     if ((level === 'warn' || level === 'error') && !EXPECTED.test(text)) world.fail('bug', text);
   });

@@ -22,7 +22,8 @@ function whatIsAmiss(world: World, issue: Seen): string | undefined {
   if (!stage.label)
     return issue.isOpen && issue.events.every(({ event }) => event !== 'unlabeled') ? 'was not picked up' : undefined;
   // With its files the host has lost its only reason to look at an ended issue again.
-  if (stage.traits.terminal && world.diskLostAt > 0) return undefined;
+  const hasEnded = stage.traits.terminal || (!issue.isOpen && !stage.traits.delivering);
+  if (hasEnded && world.diskLostAt > 0) return undefined;
   // A closed issue is not written to, so the result of a run that the close overtook waits for a reopening.
   if ((state['job'] && (issue.isOpen || stage.traits.terminal)) || state['journal']) return 'has a step under way';
   if (stage.traits.terminal) return undefined;

@@ -48,7 +48,7 @@ async function ordinary(claimed: ClaimedIssue): Promise<Step> {
   // Nothing will use the result of a run that a person's last label overtook, but what it cost is put on record.
   if (reading.stage.traits.terminal && state.job?.host === repo.host) return { ...accountFor(claimed), action: plan() };
   if (!reading.record.open || reading.stage.traits.terminal) return only(wait('the issue has ended'));
-  if (reading.stage.label && isPredecessors(claimed.rawState) && !state.adopted_at)
+  if (reading.stage.label && claimed.hasState && isPredecessors(claimed.rawState) && !state.adopted_at)
     return only(await adopt(snapshotOf(claimed)));
   const first = (await collectJob(claimed)) ?? (await vetOutsidersText(claimed));
   if (first) return first;

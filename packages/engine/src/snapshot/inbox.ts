@@ -50,9 +50,9 @@ export function readInbox(repo: Repository, reading: Reading, state: EngineState
   const thread = cursorTray('issue', said, 'last_action_comment_id', state);
   const conversation = cursorTray('pull', reading.pull?.comments.filter(isInput) ?? [], 'pr_last_comment_id', state);
   const reviews = reviewTray(repo, reading.pull, state);
-  const { takesFeedback, converses } = reading.stage.traits;
+  const { takesFeedback, converses, delivering } = reading.stage.traits;
   // What people said of a plan is for the developer who builds it, and no feedback on the finished work.
-  const readsPull = takesFeedback || (!converses && isPlanOnly({ ...reading, state }));
+  const readsPull = takesFeedback || (delivering && isPlanOnly({ ...reading, state }));
   const trays = readsPull ? [thread, conversation, reviews] : [thread];
   const unread = trays.flatMap((tray) => tray.unread.filter(saysSomething)).toSorted((a, b) => a.at - b.at);
 
