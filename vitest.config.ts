@@ -11,7 +11,7 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([find, paths])
 
 const ALL = ['{packages,apps,tools,e2e,examples,plugins}/**/*.test.ts'];
 /** The journeys that `npm test` has time for. */
-const MAIN_JOURNEYS = 'journey|demo-and-graph|start-up|trust|conversations|families';
+const MAIN_JOURNEYS = 'journey|demo-and-graph|start-up|trust|families*';
 
 /** Each runs under `--mode <suite>`. A file belongs to the first that matches it. */
 const SUITES: [string, string[]][] = [

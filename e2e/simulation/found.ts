@@ -85,4 +85,20 @@ export const FOUND: Record<string, Scenario> = {
     moods: ['well', 'otherwise', 'too much'],
     latencies: [1],
   },
+  'a ping that a kill held up gives way to feedback': {
+    start: 'issue',
+    settings: ['DECOMPOSE=off', 'GITHUB_PACING=off', 'SQUASH_ON_APPROVAL=off'],
+    steps: [
+      { writes: 0, ms: 9000, what: 'lag reads badly', pick: 0 },
+      { writes: 10, ms: 0, what: 'lose the disk', pick: 0 },
+      { writes: 1, ms: 0, what: 'answer nothing for long', pick: 0 },
+      { writes: 2, ms: 9000, what: 'answer 502 after writing', pick: 0 },
+      { writes: 9, ms: 0, what: 'comment on the pull request', pick: 0 },
+      { writes: 2, ms: 0, what: 'kill after a write', pick: 0 },
+      { writes: 0, ms: 2000, what: 'do as told', pick: 0 },
+    ],
+    rounds: 0,
+    moods: ['well', 'logged out'],
+    latencies: [1],
+  },
 };

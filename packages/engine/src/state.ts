@@ -14,6 +14,8 @@ const journal = v.object({
     park: v.optional(fact.text),
     head: v.optional(fact.sha),
     requirements: v.optional(fact.hash),
+    /** The inbox's digest, where feedback would change what is said of an approved head. */
+    input: v.optional(fact.hash),
   }),
 });
 

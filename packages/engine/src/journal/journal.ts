@@ -33,6 +33,8 @@ export function entryFor(claimed: ClaimedIssue, { steps, terms }: Plan, carried:
   const { repo, reading } = claimed;
   const state = typed(applyChanges(claimed.rawState, now));
   const does = (kind: Effect['kind']): boolean => steps.effects.some((effect) => effect.kind === kind);
+  const inbox = terms.head ? readInbox(repo, reading, state) : undefined;
+  const { takesFeedback, needsApproval } = reading.stage.traits;
   const journal: Journal = {
     ...steps,
     // Not random, so that the same plan made twice from a lagging read has the same receipts.
@@ -44,7 +46,8 @@ export function entryFor(claimed: ClaimedIssue, { steps, terms }: Plan, carried:
       pull_open: reading.pull?.record.open && !does('close_pull'),
       park: parkOf(state),
       head: terms.head,
-      requirements: terms.head && readInbox(repo, reading, state).requirements,
+      requirements: inbox?.requirements,
+      input: takesFeedback && needsApproval ? inbox?.digest : undefined,
     },
   };
   return { now: [...now, { set: { journal } }], journal };
@@ -146,7 +149,7 @@ function repeatable(act: Ensure['act']): Ensure {
 
 async function brokenPremise(claimed: ClaimedIssue, journal: Journal, next?: Effect): Promise<Setback | undefined> {
   const { repo, reading, state } = claimed;
-  const { stage, open, pull_open: pullOpen, park, head, requirements } = journal.holds;
+  const { stage, open, pull_open: pullOpen, park, head, requirements, input } = journal.holds;
   if (open && state.awaiting_human && parkOf(state) !== park) return { why: 'somebody else parked the issue' };
   if (open && !reading.record.open) return { why: 'the issue was closed' };
   if (next?.kind === 'create_child' && (await wasClosedSince(claimed, next.closings)))
@@ -156,6 +159,9 @@ async function brokenPremise(claimed: ClaimedIssue, journal: Journal, next?: Eff
   if (requirements && readInbox(repo, reading, state).requirements !== requirements) {
     return { why: 'the requirements have changed' };
   }
+  // A plan that has begun is finished first.
+  if (input && next && next === journal.effects[0] && readInbox(repo, reading, state).digest !== input)
+    return { why: 'there is new feedback' };
   // A push has its lease instead, and is what puts the head there.
   if (head && next?.kind !== 'push' && (await claimed.git.remote()).head !== head)
     return { why: 'the branch has moved' };
