@@ -57,7 +57,7 @@ test('SIZE-6 an unusable reply parks, and a later attempt clears that', async ()
     () => SINGLE,
   );
   expect([issue.park, lateEvents(world).at(-1)]).toMatchObject(['late_manifest_invalid', { event: 'late_failure' }]);
-  const daemon = world.start();
+  const daemon = world.start(['serve'], { POLL_INTERVAL: '0.1' });
   await world.until(() => issue.park === 'late_single_decision');
   await daemon.stop();
   await world.settle({ POLL_INTERVAL: '0.01' });

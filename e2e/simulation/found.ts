@@ -101,4 +101,27 @@ export const FOUND: Record<string, Scenario> = {
     moods: ['well', 'logged out'],
     latencies: [1],
   },
+  'a greeting whose plan was dropped is not said again': {
+    start: 'issue',
+    settings: [],
+    rounds: 0,
+    latencies: [1],
+    moods: [],
+    steps: [
+      { writes: 2, ms: 0, what: 'answer nothing for long', pick: 0 },
+      { writes: 0, ms: 9000, what: 'relabel documenting', pick: 0 },
+      { writes: 60, ms: 0, what: 'remove the label', pick: 0 },
+    ],
+  },
+  "a cancellation leaves a person's commit on the remote": {
+    start: 'issue',
+    settings: ['GITHUB_PACING=off'],
+    rounds: 0,
+    latencies: [5],
+    moods: [],
+    steps: [
+      { writes: 14, ms: 0, what: 'push too much to the branch', pick: 0 },
+      { writes: 60, ms: 0, what: 'close', pick: 0 },
+    ],
+  },
 };

@@ -5,6 +5,9 @@ import type { World } from './world.ts';
 
 const STATE = '<!--orchestrator-state';
 
+// oxlint-disable-next-line typescript/no-explicit-any
+type State = Record<string, any>;
+
 /** An issue as anybody can see it on the forge, with no lag. */
 export class Seen {
   constructor(
@@ -39,10 +42,15 @@ export class Seen {
     return this.world.forge.comments.filter(({ number, author }) => number === this.number && author === BOT);
   }
 
-  // oxlint-disable-next-line typescript/no-explicit-any
-  get state(): Record<string, any> {
-    const body = this.ourComments.find((comment) => comment.body.includes(STATE))?.body;
-    return body ? JSON.parse(body.slice(body.indexOf('{'), body.lastIndexOf('}') + 1)) : {};
+  /** Under lag beyond the settle delay there can be two for a while. */
+  get states(): State[] {
+    return this.ourComments.flatMap(({ body }) =>
+      body.includes(STATE) ? JSON.parse(body.slice(body.indexOf('{'), body.lastIndexOf('}') + 1)) : [],
+    );
+  }
+
+  get state(): State {
+    return this.states[0] ?? {};
   }
 
   get branch(): string {

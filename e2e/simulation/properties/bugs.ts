@@ -2,7 +2,7 @@ import type { World } from '../world.ts';
 
 /** What the faults of a scenario can make the daemon complain of. */
 const EXPECTED =
-  /cannot be reached|answered 502|no route|had no answer|rate limit|is paused until|Withdrew comment|could not be deleted|protected branch/;
+  /cannot be reached|answered 502|answered 404 to GET|no route|had no answer|rate limit|is paused until|Withdrew comment|could not be deleted|protected branch/;
 
 /** The engine outlives an exception, and so would hide one from the other properties. */
 export function noBugShows(world: World): void {

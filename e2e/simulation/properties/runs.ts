@@ -13,9 +13,10 @@ export function everyRunIsAllowed(world: World): void {
   });
 }
 
-function uncharged({ agents, daemon }: World, { state, number }: Seen, { tag }: Run): string | undefined {
+function uncharged({ agents, daemon }: World, { states, number }: Seen, { tag }: Run): string | undefined {
   const earlier = agents.runs.filter(({ issue }) => issue === number);
-  if (state['job']?.id !== tag || (state['agent_runs_used'] ?? 0) <= earlier.length) return 'it was not charged';
+  const state = states.find(({ job }) => job?.id === tag);
+  if (!state || (state['agent_runs_used'] ?? 0) <= earlier.length) return 'it was not charged';
   if (earlier.some(({ endedAt }) => !endedAt)) return 'another is still running';
   const allowance = Math.max(
     Number(daemon.variables['MAX_AGENT_RUNS_PER_ISSUE'] ?? 50),

@@ -1,3 +1,4 @@
+import { receiptMarker } from '@org/prompts';
 import { plan, timestamp, type Issue, type Plan } from '@org/registry';
 
 /** Says hello, once per issue, and takes the thread as it stands for the requirements. The first agent run reads it. */
@@ -8,6 +9,8 @@ export function greet({ state, inbox, now }: Issue): Plan {
     .comment(
       ':wave: orchestrator is picking this up. Comment here to steer it, or add the `paused` label to hold it.',
       {
+        // Not the plan's own receipt, since a plan that is dropped after the greeting is made again.
+        receipt: receiptMarker('greeting'),
         saveIdAs: 'pickup_comment_id',
       },
     )

@@ -91,7 +91,9 @@ export async function discardOnEnding(claimed: ClaimedIssue, keptAs?: string): P
     // Deleting the branch would close a pull request that somebody has opened from it since.
     const pulls = await claimed.repo.github.pullsFrom(claimed.branch);
     const isInUse = pulls.some(({ open, number }) => open && number !== pull?.number);
-    const kept = keptAs && (await claimed.git.history.resolve(localRefOf(claimed.repo.slug, keptAs)));
+    // With no pull request to hold it, what is on the remote must not end up under a ref of this host's alone.
+    const isOnlyCopy = !pull && (await claimed.git.remote()).head !== undefined;
+    const kept = keptAs && !isOnlyCopy && (await claimed.git.history.resolve(localRefOf(claimed.repo.slug, keptAs)));
     // The commit that is kept may be our rewrite of the one that the checkout is on.
     const { sha, from } = claimed.state.candidate ?? {};
     const saved = kept ? [kept, ...(kept === sha && from ? [from] : [])] : [];
