@@ -108,6 +108,23 @@ test('D1 PROMPT-1 the agents of a public repository are not shown a private one'
   expect(issues.map(({ runs }) => runs[0]?.prompt.match(/^- acme\/\w+/gm))).toEqual([['- acme/app'], null]);
 });
 
+test.for(['it is made public', 'its sibling is made private'])(
+  'D1 PROMPT-1 a repository loses sight of private code when %s while the daemon runs',
+  async (change) => {
+    const world = await worldWith({ script: () => 'Which file?' });
+    const lib = await withLibrary(world, '');
+    for (const repo of [world.repo, lib]) repo.settings.private = change === 'it is made public';
+    const before = world.file();
+    world.start();
+    await world.until(() => before.park);
+
+    [world.repo.settings.private, lib.settings.private] = [false, true];
+    const after = world.file();
+    await world.until(() => after.park);
+    expect([before, after].map(({ runs }) => runs[0]?.prompt.includes('acme/lib'))).toEqual([true, false]);
+  },
+);
+
 test('PIN-9 a reply to a set-up that still fails gets one more try and one more notice', async () => {
   const world = await worldWith({ settings: { WORKTREE_SETUP_COMMANDS: 'false' } });
   const issue = world.file();

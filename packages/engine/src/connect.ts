@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Sibling } from '@org/registry';
 import { HostLedger } from './jobs/host-ledger.ts';
 import { formerLabelsOf } from './plugins/unknown-stage.ts';
 import type { Repository, RepositorySetup } from './repository.ts';
+import { Siblings } from './siblings.ts';
 import { RemoteBranches } from './snapshot/remote-branches.ts';
 
 export function hostRootOf({ worktreesDirectory }: RepositorySetup): string {
@@ -12,9 +12,11 @@ export function hostRootOf({ worktreesDirectory }: RepositorySetup): string {
 /** The repositories of this host, each connected when it is first wanted. Connecting writes nothing to GitHub. */
 export class Connections {
   readonly #connected = new Map<RepositorySetup, Repository>();
-  readonly #public = new Set<RepositorySetup>();
+  readonly #siblings: Siblings;
 
-  constructor(readonly setups: readonly RepositorySetup[]) {}
+  constructor(readonly setups: readonly RepositorySetup[]) {
+    this.#siblings = new Siblings(setups);
+  }
 
   async connect(setup: RepositorySetup): Promise<Repository> {
     const repo = this.#connected.get(setup) ?? (await this.#open(setup));
@@ -25,23 +27,19 @@ export class Connections {
   async #open(setup: RepositorySetup): Promise<Repository> {
     const { github, clone, baseBranch, slug } = setup;
     const self = await github.client.viewer();
-    const { id, private: isPrivate = true } = await github.describe();
-    if (!isPrivate) this.#public.add(setup);
+    const described = await github.describe();
+    this.#siblings.note(setup, described);
     const branches = new RemoteBranches(clone, baseBranch);
     if (!(await branches.list()).base) {
       throw new Error(`${slug} has no branch "${baseBranch}". Set the base branch to one that it has.`);
     }
-    // What a public repository's agents read can end up in public, so they are not pointed at private code.
-    const siblings = (): Sibling[] =>
-      this.setups
-        .filter((other) => other !== setup && (isPrivate || this.#public.has(other)))
-        .map((other) => ({ slug: other.slug, baseBranch: other.baseBranch, clone: other.clone.options.directory }));
     const root = hostRootOf(setup);
-    const hostDirectory = join(root, String(id));
+    const hostDirectory = join(root, String(described.id));
     return {
       ...setup,
       self,
-      siblings,
+      siblings: () => this.#siblings.of(setup),
+      siblingsHaveChanged: () => this.#siblings.haveChanged(setup),
       branches,
       deliveries: new Set(),
       ledger: new HostLedger(join(root, 'ledger')),

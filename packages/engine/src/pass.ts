@@ -89,6 +89,7 @@ async function takeStep(claimed: ClaimedIssue, slot: Slot): Promise<Outcome | 'a
     return 'again';
   }
 
+  if (await claimed.repo.siblingsHaveChanged()) return 'again';
   const asked = performance.now();
   const { pr_number: pull, candidate } = claimed.state;
   if (!(await slot.take({ isStart: pull === undefined, hasUnpushed: candidate?.host === claimed.repo.host }))) {

@@ -41,6 +41,8 @@ export interface Repository extends RepositorySetup {
   /** Events that sinks have not finished with. */
   readonly deliveries: Set<Promise<void>>;
   readonly siblings: () => readonly Sibling[];
+  /** Asks GitHub, since a repository can be made public or private at any time. */
+  readonly siblingsHaveChanged: () => Promise<boolean>;
 }
 
 /** Whether an account may start work. */

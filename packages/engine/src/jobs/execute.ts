@@ -9,7 +9,7 @@ import { messageOf } from '@org/telemetry';
 import which from 'which';
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import type { RepositorySetup } from '../repository.ts';
-import { AGENT_IDLE_TIMEOUT, executableSetting, EXPOSE_TRACKED_REPOS, PASS_ENV } from '../settings.ts';
+import { AGENT_IDLE_TIMEOUT, executableSetting, PASS_ENV } from '../settings.ts';
 import type { AgentRequest, CommandsRequest, Request } from './spool.ts';
 
 const STDERR_TAIL = 1024;
@@ -110,7 +110,7 @@ function confined<T>(
 /** Puts each sibling's tracked files where prompts say that its clone is. One that cannot be read holds up no run. */
 async function siblingMounts({ repo, log }: ClaimedIssue): Promise<Mount[]> {
   const mounts: Mount[] = [];
-  for (const { slug, clone } of repo.settings.get(EXPOSE_TRACKED_REPOS) ? repo.siblings() : []) {
+  for (const { slug, clone } of repo.siblings()) {
     try {
       mounts.push(read(clone, await trackedFilesOf(clone)));
     } catch (error) {

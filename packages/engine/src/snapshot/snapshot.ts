@@ -4,7 +4,7 @@ import { pass, type CheckPoint, type Issue, type NamedPark, type Pass, type Resu
 import type { ClaimedIssue } from '../claimed-issue.ts';
 import type { HostLedger } from '../jobs/host-ledger.ts';
 import { isAllowed, isSelf, isTrusted, type Repository } from '../repository.ts';
-import { ALLOWED_ISSUE_AUTHORS, EXPOSE_TRACKED_REPOS, HITL_HANDLE } from '../settings.ts';
+import { ALLOWED_ISSUE_AUTHORS, HITL_HANDLE } from '../settings.ts';
 import { parkOf, typed, type EngineState } from '../state.ts';
 import { readInbox, type FullInbox } from './inbox.ts';
 
@@ -23,7 +23,7 @@ export function snapshotOf(claimed: ClaimedIssue, assumed: readonly Change[] = [
   const parked = parkOf(state);
   const snapshot: Snapshot = {
     repo: { slug: repo.slug, baseBranch: repo.baseBranch },
-    siblings: repo.settings.get(EXPOSE_TRACKED_REPOS) ? repo.siblings() : [],
+    siblings: repo.siblings(),
     number: record.number,
     title: record.title,
     body: record.body,
