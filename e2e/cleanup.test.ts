@@ -156,6 +156,34 @@ test('GC-2 a daemon that starts during a cleanup waits for it, and a signal stop
   expect([existsSync(first.worktree), existsSync(second.worktree)]).toEqual([false, true]);
 });
 
+test('GC-2 after ten minutes a cleanup begins on no further issue, and the next one goes on', async () => {
+  const world = await worldWith({ settings: NOW });
+  const [first, second] = [await leftOver(world), await leftOver(world)];
+  const [late, clock] = [world.path('ten-minutes-later'), world.path('clock.mjs')];
+  writeFileSync(
+    clock,
+    `import { existsSync, rmSync } from 'node:fs';
+    const timeout = AbortSignal.timeout;
+    AbortSignal.timeout = (ms) => {
+      if (ms !== 600_000) return timeout(ms);
+      const timer = new AbortController();
+      setInterval(() => existsSync('${late}') && (timer.abort(), rmSync('${late}')), 10).unref();
+      return timer.signal;
+    };`,
+  );
+  world.forge.intercept = async ({ write }) => {
+    if (!write) return undefined;
+    world.forge.intercept = undefined;
+    writeFileSync(late, '');
+    await world.until(() => !existsSync(late));
+    return undefined;
+  };
+  await world.start(['cleanup'], { NODE_OPTIONS: `--import=${clock}` }).exited;
+  expect([existsSync(first.worktree), existsSync(second.worktree)]).toEqual([false, true]);
+  await world.start(['cleanup']).exited;
+  expect(existsSync(second.worktree)).toBe(false);
+});
+
 test.for(['from', 'onto'])(
   'GC-3 D9 an ending keeps a branch that a person has opened a pull request %s',
   async (way) => {

@@ -187,6 +187,26 @@ test('REP-11 an ACK for work that has not passed its review goes back to review'
   expect([issue.runStages.slice(3), issue.pings.length]).toEqual([AGAIN, 1]);
 });
 
+test("IN-10 a review's summary or inline comment that is edited after it was read is read again, by itself", async () => {
+  const world = await worldWith({ script: inTurn('fixing', ack, ack, ack), settings: { DECOMPOSE: 'off' } });
+  const issue = await filed(world);
+  const { id, comments } = world.repo.review(OPERATOR, issue.pull.number, {
+    event: 'COMMENT',
+    body: 'Summary, first',
+    comments: [{ path: 'README.md', line: 1, body: 'Inline, first' }],
+  });
+  await world.settle();
+  world.repo.editReview(id, 'Summary, second');
+  await world.settle();
+  world.repo.editReview(id, 'Inline, second', comments[0]?.id);
+  await world.settle();
+  expect(issue.runs.slice(3).map(({ prompt }) => prompt.match(/(Summary|Inline), \w+/g)?.toSorted())).toEqual([
+    ['Inline, first', 'Summary, first'],
+    ['Summary, second'],
+    ['Inline, second'],
+  ]);
+});
+
 test('IN-10 a comment on the pull request that is edited after it was read is read again, but not for a ticked box', async () => {
   const world = await worldWith({ script: inTurn('fixing', ack, ack), settings: { DECOMPOSE: 'off' } });
   const issue = await filed(world);

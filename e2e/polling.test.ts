@@ -29,6 +29,22 @@ test('D11 a running daemon sees a new issue and its merge, and an idle one spend
   expect(issue.pings).toHaveLength(1);
 });
 
+test('D11 an issue that no feed ever shows is found by the listing at the 360th poll', async () => {
+  const world = await worldWith({ script: () => 'Which file?', settings: { POLL_INTERVAL: '0.01' } });
+  let polls = 0;
+  let foundAt = 0;
+  world.forge.intercept = ({ path, query, write }) => {
+    if (write && path.includes('/issues/')) foundAt ||= polls;
+    if (!`${path}${query}`.includes('/issues?state=all')) return undefined;
+    if (++polls === 5) world.file();
+    return { json: [] };
+  };
+  world.start();
+  await world.until(() => foundAt);
+  expect(foundAt).toBeGreaterThanOrEqual(360);
+  expect(foundAt).toBeLessThan(720);
+});
+
 test('TICK-2 issues keep to the limit of the host and to that of their repository, and none waits for a merge', async () => {
   const world = await worldWith({ settings: { MAX_PARALLEL_ISSUES_GLOBAL: '4', DECOMPOSE: 'off' } });
   const lib = await world.addRepository('acme/lib');

@@ -104,6 +104,22 @@ test('GIT-5 a recorded pull request from another branch parks, and its merge end
   ]);
 });
 
+test.for([
+  ['a fork', { id: 987_654 }],
+  ['a fork that was deleted', null],
+] as const)('GIT-5 a recorded pull request from a branch of the same name in %s parks', async ([, fork]) => {
+  const world = await deliveryWorld();
+  const issue = await settledIssue(world);
+  // The local forge has no forks, so its own answer is played back with another head repository.
+  const path = `/repos/${world.repo.slug}/pulls/${issue.pull.number}`;
+  const reply = await fetch(world.forge.apiUrl + path, { headers: { authorization: `token ${world.token}` } });
+  const pull = (await reply.json()) as { head: object };
+  const json = { ...pull, head: { ...pull.head, repo: fork } };
+  world.forge.intercept = (request) => (request.path === path ? { json } : undefined);
+  await world.settle();
+  expect([issue.labels, issue.park]).toEqual([['in_review'], 'pull_request_mismatch']);
+});
+
 test('GIT-6 commits that no run of ours made are not passed off as reported work', async () => {
   const world = await deliveryWorld();
   const issue = world.file();

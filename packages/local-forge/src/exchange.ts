@@ -26,6 +26,8 @@ export type Fate =
   | { readonly drop: 'after'; readonly meanwhile?: () => Promise<void> }
   /** Applied; the socket is destroyed after the headers and half the body. */
   | { readonly cut: true }
+  /** Answered with this body, and not applied. */
+  | { readonly json: unknown }
   /** Answered so, and not applied. */
   | { readonly status: number; readonly message?: string; readonly headers?: Record<string, string> };
 

@@ -2,7 +2,16 @@ import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callerOf } from './authentication.ts';
 import type { Conditions } from './conditions.ts';
-import type { Answer, Caller, Fate, Intercept, LoggedRequest, Protocol, Received } from './exchange.ts';
+import {
+  textAnswer,
+  type Answer,
+  type Caller,
+  type Fate,
+  type Intercept,
+  type LoggedRequest,
+  type Protocol,
+  type Received,
+} from './exchange.ts';
 import { Refusal } from './model/refusal.ts';
 import type { Site } from './model/site.ts';
 
@@ -62,6 +71,12 @@ export class Gateway {
     if (!fate) return { send: 'all', answer: await this.#apply(protocol, request, caller) };
     if ('status' in fate) {
       return { send: 'all', answer: protocol.failure(fate.status, fate.message ?? 'Injected failure', fate.headers) };
+    }
+    if ('json' in fate) {
+      return {
+        send: 'all',
+        answer: textAnswer(200, JSON.stringify(fate.json), { 'content-type': 'application/json' }),
+      };
     }
     if ('cut' in fate) {
       // A 304 would have no body to cut.

@@ -19,7 +19,7 @@ import type {
   Settings,
 } from './records.ts';
 import { related } from './relations.ts';
-import { addReview, submitReview, type NewReview } from './reviews.ts';
+import { addReview, editReview, submitReview, type NewReview } from './reviews.ts';
 import type { Store } from './store.ts';
 
 /**
@@ -136,6 +136,10 @@ export class Repo {
 
   submitReview(number: number, reviewId: number, event: ReviewEvent): Review {
     return structuredClone(submitReview(this.#store, number, reviewId, event));
+  }
+
+  editReview(id: number, body: string, commentId?: number): void {
+    editReview(this.#store, id, body, commentId);
   }
 
   async merge(by: Actor, number: number, method?: MergeMethod, options?: MergeOptions): Promise<void> {

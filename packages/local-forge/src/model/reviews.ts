@@ -69,6 +69,16 @@ export function submitReview(store: Store, number: number, id: number, event: Re
   return Object.assign(review, { state: STATE_AFTER[event], submittedAt: pull.updatedAt, body: body ?? review.body });
 }
 
+/** Rewrites a review's summary, or one of its inline comments. */
+export function editReview(store: Store, id: number, body: string, commentId?: number): void {
+  const review = found(store.state.reviews.find((candidate) => candidate.id === id));
+  const comment = commentId && found(review.comments.find((candidate) => candidate.id === commentId));
+  checkCommentBody(body);
+  store.willChange();
+  if (comment) Object.assign(comment, { body, updatedAt: timestamp() });
+  else Object.assign(review, { body });
+}
+
 export function reviewsSeenBy(state: RepositoryState, viewer: Actor): Review[] {
   return state.reviews.filter((review) => review.state !== 'PENDING' || sameName(review.author, viewer));
 }
