@@ -4,7 +4,8 @@ import { childEnvironment, type Launch } from '@org/processes';
 import { expect, test } from 'vitest';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
-import { runAgent, type Invocation } from './run.ts';
+import type { Invocation } from './invocation.ts';
+import { runAgent } from './run.ts';
 
 const PRELUDE = `
   const fs = require('node:fs');

@@ -1,32 +1,19 @@
 import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import { commandLine, spawnOptions, supervise, tailOf, type Launch } from '@org/processes';
-import type { Backend, Ending, Transcript } from './backend.ts';
-import { Reading } from './reading.ts';
-
-export interface Invocation {
-  readonly backend: Backend;
-  readonly executable: string;
-  /** The operator's own arguments. */
-  readonly args: readonly string[];
-  readonly prompt: string;
-  readonly resumeId?: string;
-  /** Gets each JSON event of the CLI as it comes, unredacted. */
-  readonly onEvent?: (event: unknown) => void;
-}
+import type { Ending, Transcript } from './backend.ts';
+import { prepareRun, type Invocation } from './invocation.ts';
 
 export type AgentExit = Ending & Transcript;
 
 /** Runs a CLI once, reading its events as they come. */
 export async function runAgent(invocation: Invocation, launch: Launch): Promise<AgentExit> {
-  const { backend, executable, args, prompt, resumeId } = invocation;
-  const options = spawnOptions({ ...launch, env: { ...launch.env, ...backend.env } });
-  const words = [...args, ...backend.args({ resumeId, timeoutMs: launch.timeoutMs })];
-  const child = spawn(...commandLine(launch, executable, words), options);
+  const { words, input, reading } = prepareRun(invocation, launch);
+  const options = spawnOptions({ ...launch, env: { ...launch.env, ...invocation.backend.env } });
+  const child = spawn(...commandLine(launch, invocation.executable, words), options);
   // A CLI that fails at once closes the pipe under us; its exit tells the story.
-  child.stdin.on('error', () => {}).end(backend.stdin?.(prompt) ?? prompt);
+  child.stdin.on('error', () => {}).end(input);
 
-  const reading = new Reading(backend, resumeId, invocation.onEvent);
   const stderr = tailOf(child.stderr);
   readLines(child.stderr, (line) => reading.stderr(line));
   let unfinishedLine = (): string => '';

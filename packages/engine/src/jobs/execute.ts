@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { parseSpec, runAgent, type AgentExit, type Invocation } from '@org/agents';
+import { parseSpec, prepareRun, runAgent, type AgentExit, type Invocation } from '@org/agents';
 import { trackedFilesOf, type Worktree } from '@org/git-worktrees';
 import { childEnvironment, runShell, type Launch } from '@org/processes';
 import { cut, endOf } from '@org/prompts';
@@ -42,6 +42,17 @@ export function programOf(
   };
 }
 
+/** Throws if the backend, which may be a plugin's, cannot start this run. */
+export function rehearse(claimed: ClaimedIssue, request: AgentRequest, program: Program, workspace: Worktree): void {
+  const launch = launchOf(claimed, request, workspace, program.backend.inherits);
+  program.backend.files?.(launch.env);
+  prepareRun(invocationOf(request, program), launch);
+}
+
+function invocationOf({ resume, briefing }: AgentRequest, program: Program): Invocation {
+  return { ...program, prompt: resume?.prompt ?? briefing, resumeId: resume?.sessionId };
+}
+
 /** Runs the agent. Secrets are redacted here, before anything is cut, stored or posted. */
 export async function executeAgent(
   claimed: ClaimedIssue,
@@ -51,9 +62,8 @@ export async function executeAgent(
   workspace: Worktree,
 ): Promise<AgentExit> {
   const { redact } = claimed.repo;
-  const { resume, briefing } = request;
   const idleMs = claimed.repo.settings.get(AGENT_IDLE_TIMEOUT) * 1000;
-  const invocation = { ...program, prompt: resume?.prompt ?? briefing, resumeId: resume?.sessionId };
+  const invocation = invocationOf(request, program);
   const launch = { ...launchOf(claimed, request, workspace, program.backend.inherits), tag, idleMs };
   const exit = await confined(claimed, workspace, launch, program, (inside) => runAgent(invocation, inside));
   return {

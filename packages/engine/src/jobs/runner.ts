@@ -9,7 +9,7 @@ import { snapshotOf } from '../snapshot/snapshot.ts';
 import { parkOf } from '../state.ts';
 import type { Carried } from '../step.ts';
 import { budgetEvent } from './budget.ts';
-import { executeAgent, executeCommands, programOf, type Program } from './execute.ts';
+import { executeAgent, executeCommands, programOf, rehearse, type Program } from './execute.ts';
 import { noteHost, sessionsLeftBehind } from './returning-host.ts';
 import { lockAgent } from './sessions.ts';
 import { mayWrite, Spool, type AgentRequest, type Request, type Result } from './spool.ts';
@@ -85,6 +85,7 @@ function executorOf(
   }
   const program = programOf(claimed.repo, request.spec);
   if ('fix' in program) throw new Error(`${program.what} ${program.fix}`);
+  rehearse(claimed, request, program, workspace);
   return () => runAgentOnce(claimed, request, program, id, workspace);
 }
 
