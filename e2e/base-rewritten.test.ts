@@ -63,6 +63,9 @@ test('SYNC-6 a base with another history parks', async () => {
     'auto_base_rebase_failed',
     expect.stringContaining('unrelated histories'),
   ]);
+  issue.relabel('workflow:resolving_conflict');
+  await world.settle();
+  expect([issue.park, issue.runs.length]).toEqual(['rebase_failed_no_files', 3]);
 });
 
 test('a pull request whose base is not the configured one is neither rebased nor reviewed', async () => {

@@ -164,3 +164,26 @@ test('D12 a check that first shows up and fails after the ping goes to the devel
   await world.settle();
   expect([issue.runs[3]?.prompt, issue.pings.length]).toEqual([expect.stringContaining('it broke'), 2]);
 });
+
+test('D12 a token that may not read CI parks once, and the ping follows by itself when it may', async () => {
+  const world = await deliveryWorld();
+  world.forge.intercept = ({ path }) =>
+    path.endsWith('/status') ? { status: 403, message: 'Resource not accessible by personal access token' } : undefined;
+  const issue = await settledIssue(world);
+  expect([issue.park, issue.pings, issue.posts.at(-1)]).toEqual([
+    'ci_unreadable',
+    [],
+    expect.stringContaining('`CI_FEEDBACK=off`'),
+  ]);
+  world.forge.intercept = undefined;
+  await world.settle();
+  expect([issue.park, issue.pings.length, issue.runStages]).toEqual([undefined, 1, TO_THE_PING]);
+});
+
+test('with CI_FEEDBACK off the ping waits for no check, and a failure goes to nobody', async () => {
+  const world = await deliveryWorld();
+  const issue = await awaitingCi(world);
+  await check(world, issue.branch, 'test', 'failure');
+  for (const _ of ['before the ping', 'after it']) await world.settle({ CI_FEEDBACK: 'off' });
+  expect([issue.labels, issue.pings.length, issue.runStages]).toEqual([['in_review'], 1, TO_THE_PING]);
+});

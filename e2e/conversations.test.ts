@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { commit, OPERATOR, report, type AgentCall } from '@org/testing';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { commit, OPERATOR, report, type AgentCall, type Script } from '@org/testing';
 import { describe, expect, test } from 'vitest';
 import { designer, PLAN, planned } from './conversing.ts';
 import { fileEach, pushTo } from './delivering.ts';
@@ -337,4 +337,44 @@ describe('from a plan to the work', () => {
       'docs: plan the work file',
     ]);
   });
+});
+
+test('a conversation whose run gives nothing to use parks with the cause, and a reply goes on', async () => {
+  const world = await worldWith();
+  const nameless: Script = async (call) => {
+    await commit(call, 'docs: plan', `plans/issue-${call.issue}.md`);
+    return { stdout: `${JSON.stringify({ type: 'result', is_error: false, result: 'Committed.' })}\n` };
+  };
+  const cases = [
+    ...[
+      { label: 'question', park: 'question_silent' },
+      { label: 'discussion', park: 'discussion_silent' },
+    ].map((one) => ({ ...one, script: () => '' })),
+    { label: 'discussion', park: 'discussion_plan_unattributed', script: nameless },
+  ].map((one) => ({ ...one, issue: world.file({ labels: [one.label] }) }));
+  world.agents.script = (call) => cases[call.issue - 1]?.script(call);
+  await world.settle();
+  expect(cases.map(({ issue }) => [issue.park, issue.pulls])).toEqual(cases.map(({ park }) => [park, []]));
+
+  world.agents.script = designer;
+  for (const { issue } of cases) issue.reply('Try again.');
+  await world.settle();
+  expect(cases.map(({ issue }) => issue.park)).toEqual([
+    'question_answer',
+    'discussion_response',
+    'discussion_commits',
+  ]);
+});
+
+test('files that appear between rounds keep a reply waiting until they are gone', async () => {
+  const world = await worldWith({ script: designer });
+  const issue = world.file({ labels: ['discussion'] });
+  await world.settle();
+  writeFileSync(`${issue.worktree}/mine.txt`, 'x');
+  issue.reply('Agreed.');
+  await world.settle();
+  expect([issue.park, issue.runs.length]).toEqual(['discussion_stranded', 1]);
+  rmSync(`${issue.worktree}/mine.txt`);
+  await world.settle();
+  expect([issue.park, issue.runs.length]).toEqual(['discussion_plan_published', 2]);
 });

@@ -1,6 +1,7 @@
 import { commit, manifest, OPERATOR, report, streamOf } from '@org/testing';
 import { expect, test } from 'vitest';
-import { captured, inTurn, isRunning, runsGiven, usageLimitFor, worldWith } from './setup.ts';
+import { designer } from './conversing.ts';
+import { captured, forever, inTurn, isRunning, runsGiven, usageLimitFor, worldWith } from './setup.ts';
 
 const mentions = (posts: string[]) =>
   posts.filter((post) => post.includes(`@${OPERATOR}`) && !post.startsWith(':bell:'));
@@ -201,3 +202,18 @@ test.for([
     });
   },
 );
+
+test.for([
+  { label: 'workflow:decomposing', hangs: 'decomposing', park: 'decomposer_timeout', next: undefined },
+  { label: 'workflow:implementing', hangs: 'validating', park: 'reviewer_timeout', next: undefined },
+  { label: 'discussion', hangs: 'discussion', park: 'discussion_timeout', next: 'discussion_response' },
+])('a run in $hangs that is out of time parks as $park, and a reply goes on', async ({ label, hangs, park, next }) => {
+  const world = await worldWith({ script: inTurn(hangs, forever), settings: { POLL_INTERVAL: '600' } });
+  const issue = world.file({ labels: [label] });
+  await world.settle(hangs === 'validating' ? { REVIEW_TIMEOUT: '1' } : { AGENT_TIMEOUT: '1' });
+  expect(issue.park).toBe(park);
+  world.agents.script = designer;
+  issue.reply('Try again.');
+  await world.settle();
+  expect([issue.park, issue.pings.length]).toEqual([next, next ? 0 : 1]);
+});

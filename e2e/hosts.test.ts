@@ -19,6 +19,7 @@ test('D23 another host’s job is left alone until its timeout, with one warning
   });
   const issue = world.file();
   await world.start().exited;
+  const killedAt = Date.now();
   const writes = writesOf(world);
   const said = (await world.settle(birch)).stderr + (await world.settle(birch)).stderr;
   expect([writesOf(world), issue.runs.length, said.match(/is left alone until/g)?.length]).toEqual([writes, 1, 1]);
@@ -27,6 +28,8 @@ test('D23 another host’s job is left alone until its timeout, with one warning
   await world.settle(birch);
   expect([issue.state['agent_runs_used'], issue.pings.length]).toEqual([4, 1]);
 
+  // A change within seconds of the first host's own label looks to it like a lagging read, which it would wait out.
+  await world.until(() => Date.now() > killedAt + 3000);
   issue.reply('Add a line.');
   await world.settle();
   const files = await world.git(world.repo.gitDirectory, 'ls-tree', '-r', '--name-only', issue.branch);

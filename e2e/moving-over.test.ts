@@ -266,3 +266,25 @@ test('D24 a pull request left on hold gets its description back, and the issue r
   await world.settle();
   expect([issue.labels, issue.pull.body, issue.pulls.length]).toEqual([['in_review'], body, 1]);
 });
+
+test('D24 a squash of the commit that it had approved is not reviewed again', async () => {
+  const world = await worldWith();
+  const issue = await leftInReview(world, 'workflow:documenting', { docs_checked_sha: null, ready_ping_sha: null });
+  await world.git(world.clone, 'fetch', '-q', world.repo.gitDirectory, issue.branch);
+  const sha = await world.git(world.clone, 'commit-tree', 'FETCH_HEAD^{tree}', '-p', 'main', '-m', 'Before the squash');
+  issue.editState({
+    review_approved_subject: { pr: issue.pull.number, sha, requirements: issue.state['user_content_hash'] },
+  });
+  await world.settle();
+  expect([issue.runStages, issue.pings.length]).toEqual([['documenting'], 1]);
+});
+
+test('D24 findings that its reviewer left for the developer reach the developer', async () => {
+  const world = await worldWith();
+  const issue = await leftInReview(world, 'workflow:fixing');
+  const { id } = world.repo.comment(BOT, issue.pull.number, posted('1. The last line lacks its full stop.'));
+  issue.editState({ pending_fix_reviewer_comment_id: id });
+  await world.settle();
+  expect(issue.runs[0]).toMatchObject({ stage: 'fixing', prompt: expect.stringContaining('lacks its full stop') });
+  expect(issue.pings).toHaveLength(1);
+});

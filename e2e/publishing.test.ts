@@ -175,3 +175,32 @@ test.for(['at rest', 'during a fix'])(
     ]);
   },
 );
+
+test('a pull request that GitHub refuses parks with the cause, and `continue` opens it with no new run', async () => {
+  const world = await deliveryWorld({ settings: { POLL_INTERVAL: '600' } });
+  atWrite(world, /^POST \S+\/pulls /, () => ({ status: 422, message: 'Pull requests are restricted' }));
+  const issue = await settledIssue(world);
+  expect([issue.park, issue.posts.at(-1)]).toEqual(['pull_request_failed', expect.stringContaining('are restricted')]);
+  issue.reply('/orchestrator continue');
+  await world.settle();
+  expect([issue.pulls.length, issue.pings.length, issue.runStages]).toEqual([1, 1, TO_THE_PING]);
+});
+
+test('GIT-1 commits carry AGENT_GIT_NAME and AGENT_GIT_EMAIL, also once they are squashed', async () => {
+  const settings = { AGENT_GIT_NAME: 'Zoë Bot', AGENT_GIT_EMAIL: 'zoe@example.com' };
+  const world = await deliveryWorld({ settings, script: commits('feat: one', 'feat: two') });
+  const issue = await settledIssue(world);
+  expect(await world.git(world.repo.gitDirectory, 'log', '--format=%an %ae %cn %ce', `main..${issue.branch}`)).toBe(
+    'Zoë Bot zoe@example.com Zoë Bot zoe@example.com',
+  );
+});
+
+test('a stage that needs a pull request parks without one, and a relabel has it opened', async () => {
+  const world = await deliveryWorld();
+  const issue = world.file({ labels: ['workflow:validating'] });
+  await world.settle();
+  expect([issue.park, issue.runs]).toEqual(['missing_pr_number', []]);
+  issue.relabel('workflow:implementing');
+  await world.settle();
+  expect(issue.pings).toHaveLength(1);
+});

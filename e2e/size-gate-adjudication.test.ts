@@ -239,3 +239,14 @@ test('SIZE-16 words written before a question was posted are no answer to it, an
   await world.settle();
   expect([runsGiven(issue, 'Drop b.txt.').map(({ role }) => role), issue.pings.length]).toEqual([['developer'], 1]);
 });
+
+test('SIZE-5 a split that does not fit in the state parks, and opens no child', async () => {
+  const world = await worldWith({ settings: { ...SMALL, POLL_INTERVAL: '600' } });
+  const issue = world.file({ labels: ['workflow:implementing'] });
+  world.agents.script = oversizedIn('implementing', () => {
+    issue.editState({ padding: 'x'.repeat(58_000 - (issue.stateComment?.body.length ?? 0)) });
+    return SPLIT.replace('Take a.txt.', 'Take a.txt. '.repeat(500));
+  });
+  await world.settle();
+  expect([issue.park, childrenIn(world)]).toEqual(['late_result_unrecordable', []]);
+});

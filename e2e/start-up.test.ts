@@ -183,3 +183,14 @@ test('D10 a source checkout looks for updates only with SELF_UPDATE on', async (
   expect((await unasked.stop()).code).toBe(143);
   expect(await start('on').exited).toMatchObject({ code: 0, stderr: expect.stringContaining('has been updated') });
 });
+
+test('REMOTE_NAME names the remote, and a base branch that it lacks is refused with the fix', async () => {
+  const world = await worldWith({ settings: { REMOTE_NAME: 'upstream' }, script: () => 'Which file?' });
+  await world.git(world.clone, 'remote', 'rename', 'origin', 'upstream');
+  const base = await world.repo.commit('main', { files: { 'new.txt': 'x' }, message: 'Move the base' });
+  const issue = world.file();
+  const { code, stderr } = await world.start(['serve', '--once'], { BASE_BRANCH: 'mian' }).exited;
+  expect([code, stderr, issue.posts]).toEqual([1, expect.stringContaining('has no branch "mian". Set the base'), []]);
+  await world.settle();
+  expect(await world.git(world.clone, 'rev-parse', 'upstream/main')).toBe(base);
+});
