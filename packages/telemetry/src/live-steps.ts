@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
 const LARGEST_FILE = 2 ** 20;
+const GAP = 'gap';
 
 /** A line of an issue's live file, which holds its latest agent run. Texts are redacted and cut. */
 export type LiveLine = { readonly ts: string } & (
@@ -18,6 +19,11 @@ export type LiveLine = { readonly ts: string } & (
 /** A JSONL file, which each run replaces by a new one (a new inode) and then appends to. */
 export function livePath(logDirectory: string, repo: string, issue: number): string {
   return join(logDirectory, 'live', `${encodeURIComponent(repo)}@${issue}.jsonl`);
+}
+
+/** Whether a line stands for the steps that a full file has dropped. */
+export function isGap(line: LiveLine | undefined): boolean {
+  return line?.kind === 'unsupported_item' && line.name === GAP;
 }
 
 /** Writes one run's live file. When that is full it begins again, as a new file, so the latest steps are always there. */
@@ -37,7 +43,7 @@ export class LiveFile {
       const gap: LiveLine = {
         ts: line.ts,
         kind: 'unsupported_item',
-        name: 'gap',
+        name: GAP,
         content: 'Earlier steps are left out.',
       };
       this.#begin(`${this.#opening}${JSON.stringify(gap)}\n${text}`);

@@ -26,4 +26,9 @@ test('each step is read once, through a half-written line, a full file and the n
   file.add({ ts: 'later', kind: 'end' });
   file.add({ ts: 'second', kind: 'start' });
   expect([news(), news()]).toEqual([['end', 'start'], []]);
+
+  // Times are whole seconds, so a short run's successor can begin at the same one.
+  file.add({ ts: 'second', kind: 'start' });
+  say('third');
+  expect(news()).toEqual(['start', 'third']);
 });

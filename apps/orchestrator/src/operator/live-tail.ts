@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readFileSync, statSync } from 'node:fs';
-import type { LiveLine } from '@org/telemetry';
+import { isGap, type LiveLine } from '@org/telemetry';
 
 const LINE_FEED = 10;
 
@@ -23,7 +23,7 @@ export class LiveTail {
     this.#unfinished = Buffer.alloc(0);
     const fresh = this.#rest();
     // A full file goes on in a new one, which repeats the start and notes a gap that we have not had.
-    const goesOn = fresh[0]?.ts === this.#runStart;
+    const goesOn = fresh[0]?.ts === this.#runStart && isGap(fresh[1]);
     this.#runStart = fresh[0]?.ts;
     return [...lines, ...fresh.slice(goesOn ? 2 : 0)];
   }
