@@ -184,6 +184,7 @@ test('with CI_FEEDBACK off the ping waits for no check, and a failure goes to no
   const world = await deliveryWorld();
   const issue = await awaitingCi(world);
   await check(world, issue.branch, 'test', 'failure');
-  for (const _ of ['before the ping', 'after it']) await world.settle({ CI_FEEDBACK: 'off' });
+  await world.settle({ CI_FEEDBACK: 'off' });
+  await world.settle({ CI_FEEDBACK: 'off' });
   expect([issue.labels, issue.pings.length, issue.runStages]).toEqual([['in_review'], 1, TO_THE_PING]);
 });

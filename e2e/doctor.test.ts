@@ -70,3 +70,31 @@ test('doctor names what is wrong with access, and goes as far as the settings al
   expect(asApp).toMatch(/app.pem is open to other users[^]*The App can write/);
   expect(asApp).toContain(`nothing until ${OPERATOR} opens an issue`);
 }, 120_000);
+
+test('OPS-3 doctor tells a repository that is missing, closed to the token, archived or out of reach', async () => {
+  const world = await worldWith();
+  const failures = async (intercept: typeof world.forge.intercept, settings = {}) => {
+    world.forge.intercept = intercept;
+    const { code, stdout } = await world.start(['doctor'], settings).exited;
+    return code === 1 && failuresIn(stdout);
+  };
+  const sso = { status: 403, message: 'Resource protected by organization SAML enforcement' };
+  const archived = { json: { archived: true, has_issues: false } };
+
+  expect(await failures(undefined, { REPO: 'acme/ap' })).toEqual([
+    'GitHub has no repository acme/ap that the token can see.',
+  ]);
+  expect(await failures(({ path }) => (path === '/repos/acme/app' ? sso : undefined))).toEqual([
+    expect.stringContaining('SAML enforcement'),
+  ]);
+  expect(await failures(({ query }) => (query === '?features' ? archived : undefined))).toEqual([
+    'acme/app is archived.',
+    'acme/app has issues switched off.',
+  ]);
+  expect(await failures(({ kind }) => (kind === 'git' ? { status: 403 } : undefined))).toEqual([
+    'The clone cannot fetch from acme/app.',
+  ]);
+  expect(await failures(undefined, { VERIFY_COMMANDS: 'sleep 30', VERIFY_TIMEOUT: '1' })).toEqual([
+    'VERIFY_COMMANDS: sleep 30 ran out of time.',
+  ]);
+}, 120_000);

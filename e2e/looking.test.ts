@@ -34,6 +34,7 @@ test('OPS-4 status, logs and explain show how issues stand, write nothing, and l
   await world.until(() => following.stdout.includes('The developer (claude) starts'));
   expect(following.stdout).toMatch(/decomposer [^]*ends with exit code 0\n.* The developer/);
   await following.stop();
+  expect((await run('explain', '1')).stdout).toContain('developer is at work');
 
   const status = (await run('status')).stdout;
   expect(status).toMatch(/has been running .*\n +acme\/app: polling works/);
@@ -65,6 +66,22 @@ test('OPS-4 status, logs and explain show how issues stand, write nothing, and l
   expect(world.forge.requests.slice(requests).filter(({ write }) => write)).toEqual([]);
   for (const output of [status, asJson, logs, explained]) expect(output).not.toMatch(OBEYED);
 }, 180_000);
+
+test('OPS-4 logs shows what an agent called, and the start of a long result', async () => {
+  const tool = { type: 'tool_use', id: 't', name: 'Bash', input: { command: 'seq 30' } };
+  const output = Array.from({ length: 30 }, (_, line) => line + 1).join('\n');
+  const events = [
+    { type: 'assistant', message: { id: 'm', content: [tool] } },
+    { type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 't', content: output }] } },
+  ];
+  const stdout = events.map((event) => `${JSON.stringify(event)}\n`).join('');
+  const world = await worldWith({ script: () => ({ stdout, exitCode: 3 }), settings: { POLL_INTERVAL: '600' } });
+  world.file();
+  await world.settle();
+  expect((await world.start(['logs', '1']).exited).stdout).toMatch(
+    /> Bash: .*seq 30[^]*\| 10\n +\| … 20 more lines\n.*ends with exit code 3/,
+  );
+});
 
 test('the systemd unit is valid with awkward paths, and says what the service will lack', async ({ skip }) => {
   skip(!process.env['CI'] && !!spawnSync('systemd-analyze', ['--version']).error, 'systemd-analyze is not installed.');

@@ -194,3 +194,21 @@ test('REMOTE_NAME names the remote, and a base branch that it lacks is refused w
   await world.settle();
   expect(await world.git(world.clone, 'rev-parse', 'upstream/main')).toBe(base);
 });
+
+test('TICK-10 each faulty entry of REPOS is named', async () => {
+  const world = await worldWith();
+  const app = `acme/app|${world.clone}|main`;
+  const REPOS = [app, app.toUpperCase(), 'acme/a|/a', 'acme/b||main', 'b|/b|main', 'acme/c|/c|main|origin|0'].join(';');
+  const { code, stderr } = await world.start(['serve', '--once'], { REPOS }).exited;
+  expect([code, stderr.match(/(?<=in entry )\d, [^;.]*/g), world.forge.requests]).toEqual([
+    1,
+    [
+      '2, ACME/APP is listed twice',
+      '3, there must be 3 to 5 fields, not 2',
+      '4, a field is empty',
+      '5, "b" is not of the form owner/name',
+      '6, the limit is not a whole number, 1 or more',
+    ],
+    [],
+  ]);
+});

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync, truncateSync } from 'node:fs';
 import { approve, BOT, commit, OPERATOR, report, requestChanges } from '@org/testing';
 import { expect, test } from 'vitest';
 import { atWrite, crash, inTurn, STRAIGHT_THROUGH, worldWith } from './setup.ts';
@@ -197,4 +197,19 @@ test('a write that GitHub keeps refusing reaches a person', async () => {
   world.start();
   await world.until(() => issue.park);
   expect([issue.park, issue.posts.at(-1)]).toEqual(['step_failed', expect.stringContaining('Locked')]);
+});
+
+test('files of the host that a power cut has torn cost at most a run', async () => {
+  const world = await worldWith({ settings: { DECOMPOSE: 'off' } });
+  const issue = world.file();
+  atWrite(world, /^PATCH .*candidate/, () => crash(world));
+  await world.start().exited;
+  const files = readdirSync(world.directory, { recursive: true, encoding: 'utf8' }).filter((path) =>
+    /\.orchestrator\/.*\.json$/.test(path),
+  );
+  expect(files.length).toBeGreaterThan(2);
+  for (const path of files) truncateSync(world.path(path), 5);
+  await world.settle();
+  expect([issue.pulls.length, issue.pings.length]).toEqual([1, 1]);
+  expect(issue.runs.length).toBeLessThanOrEqual(4);
 });
