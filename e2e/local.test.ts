@@ -101,6 +101,8 @@ describe('in a browser', () => {
     await see('+fix: add a line to the work file');
     await see('+Under a redacted name');
     await see('These changes hold the value of one of your secrets');
+    // The label that was seen may be from before the request, and until it is back the button asks first.
+    await page.getByText('The agents have not finished').waitFor({ state: 'detached' });
     await press('Merge into main');
     await see('You have uncommitted changes to README.md.');
     expect(readFileSync(join(world.clone, 'README.md'), 'utf8')).toBe('Not committed.');
