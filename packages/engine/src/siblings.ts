@@ -21,19 +21,22 @@ export class Siblings {
       .map(({ slug, baseBranch, clone }) => ({ slug, baseBranch, clone: clone.options.directory }));
   }
 
-  /** Asks again what is public, once in a poll interval at most. A sibling that does not answer counts as private. */
+  /**
+   * Asks again what is public. The more siblings there are, the longer each answer lasts, so that together they cost one
+   * request in a poll interval at most. One that does not answer counts as private.
+   */
   async haveChanged(setup: RepositorySetup): Promise<boolean> {
     const others = this.#others(setup);
     const before = JSON.stringify(this.of(setup));
-    if (others.length > 0) await this.#refresh(setup);
+    if (others.length > 0) await this.#refresh(setup, 1);
     if (this.#isPublic(setup))
-      await Promise.all(others.map((other) => this.#refresh(other).catch(() => this.note(other, {}))));
+      await Promise.all(others.map((other) => this.#refresh(other, others.length).catch(() => this.note(other, {}))));
     return JSON.stringify(this.of(setup)) !== before;
   }
 
-  async #refresh(setup: RepositorySetup): Promise<void> {
+  async #refresh(setup: RepositorySetup, polls: number): Promise<void> {
     const age = Date.now() - (this.#seen.get(setup)?.at ?? 0);
-    if (age >= setup.settings.get(POLL_INTERVAL) * 1000) this.note(setup, await setup.github.describe());
+    if (age >= polls * setup.settings.get(POLL_INTERVAL) * 1000) this.note(setup, await setup.github.describe());
   }
 
   #others(setup: RepositorySetup): RepositorySetup[] {
