@@ -2,7 +2,7 @@ import { existsSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { BOT, OPERATOR, type IssueView, type World } from '@org/testing';
 import { expect, test } from 'vitest';
 import { deliveryWorld, pushTo, settledIssue } from './delivering.ts';
-import { forever, worldWith, writesOf } from './setup.ts';
+import { atWrite, forever, worldWith, writesOf } from './setup.ts';
 
 const NOW = { TERMINAL_ARTIFACT_CLEANUP_QUIET_SECONDS: '0' };
 
@@ -171,13 +171,10 @@ test('GC-2 after ten minutes a cleanup begins on no further issue, and the next 
       return timer.signal;
     };`,
   );
-  world.forge.intercept = async ({ write }) => {
-    if (!write) return undefined;
-    world.forge.intercept = undefined;
+  atWrite(world, /./, () => {
     writeFileSync(late, '');
-    await world.until(() => !existsSync(late));
-    return undefined;
-  };
+    return world.until(() => !existsSync(late));
+  });
   await world.start(['cleanup'], { NODE_OPTIONS: `--import=${clock}` }).exited;
   expect([existsSync(first.worktree), existsSync(second.worktree)]).toEqual([false, true]);
   await world.start(['cleanup']).exited;

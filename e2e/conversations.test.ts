@@ -346,10 +346,8 @@ test('a conversation whose run gives nothing to use parks with the cause, and a 
     return { stdout: `${JSON.stringify({ type: 'result', is_error: false, result: 'Committed.' })}\n` };
   };
   const cases = [
-    ...[
-      { label: 'question', park: 'question_silent' },
-      { label: 'discussion', park: 'discussion_silent' },
-    ].map((one) => ({ ...one, script: () => '' })),
+    { label: 'question', park: 'question_silent', script: () => '' },
+    { label: 'discussion', park: 'discussion_silent', script: () => '' },
     { label: 'discussion', park: 'discussion_plan_unattributed', script: nameless },
   ].map((one) => ({ ...one, issue: world.file({ labels: [one.label] }) }));
   world.agents.script = (call) => cases[call.issue - 1]?.script(call);
